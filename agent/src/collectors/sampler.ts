@@ -1,0 +1,37 @@
+import type { Facts, GpuMetrics, HostMetrics, Status } from "@warpwatch/model";
+
+export interface Sample {
+  host: HostMetrics;
+  /** In the order of the facts' GPUs. Null for one that is lost, hung or asleep. */
+  gpus: (GpuMetrics | null)[];
+}
+
+export interface Observation {
+  /** The same object until something in it changes. */
+  facts: Facts;
+  /** The same object until something in it changes. */
+  status: Status;
+  sample: Sample;
+}
+
+/** A host, as the agent and `snapshot` see it. */
+export interface Sampler {
+  /** Call once a second. Never rejects, and answers within the second whatever the driver does. */
+  observe(): Promise<Observation>;
+  /** True when only a new process can reach the driver again, since NVML cannot be reloaded safely. */
+  needsNewProcess(): boolean;
+  /** True while a thread is stuck in the driver. Replacing the process could then block on it. */
+  isStuck(): boolean;
+  close(): void;
+}
+
+export interface SamplerOptions {
+  /** Stands in for `/`. */
+  root: string;
+  /** Stable for this machine; names the GPUs that have no UUID. */
+  machineKey: string;
+  /** The GPUs last seen, which stay listed while the driver is released, failing or left asleep. */
+  knownGpus?: Facts["gpus"];
+  /** The driver stays unloaded for this long. */
+  releaseSeconds?: number;
+}

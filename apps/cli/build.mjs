@@ -1,0 +1,28 @@
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+/** @type {import("esbuild").BuildOptions} */
+const shared = {
+  absWorkingDir: fileURLToPath(new URL(".", import.meta.url)),
+  bundle: true,
+  platform: "node",
+  target: "node20.19",
+  logLevel: "warning",
+  // Optional speed-ups and back ends that libraries look for and do without.
+  external: ["bufferutil", "utf-8-validate", "pg-native"],
+};
+
+// One small file for GPU hosts: V8 keeps a script's source in memory, at two bytes a character unless it is ASCII.
+await build({ ...shared, entryPoints: ["src/host.ts"], outfile: "dist/host.cjs", format: "cjs", minify: true });
+
+await build({
+  ...shared,
+  entryPoints: { warpwatch: "src/warpwatch.ts" },
+  outdir: "dist",
+  format: "esm",
+  splitting: true,
+  external: [...(shared.external ?? []), "next", "@electric-sql/pglite", "@electric-sql/pglite-socket"],
+  banner: {
+    js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
+  },
+});

@@ -1,0 +1,21 @@
+import { InvalidArgumentError, Option } from "commander";
+
+const variableOf = (option: Option): string => `WARPWATCH_${option.name().replaceAll("-", "_").toUpperCase()}`;
+
+/** A flag with its `WARPWATCH_` variable. */
+export function flag(spelling: string, description: string): Option {
+  const option = new Option(spelling, description);
+  const variable = variableOf(option);
+  // Commander takes any value, even an empty one or "0", as the flag being given.
+  const switchedOff = option.required ? /^$/ : /^(|0|false|no|off)$/i;
+  if (switchedOff.test(process.env[variable] ?? "")) delete process.env[variable];
+  return option.env(variable);
+}
+
+export function wholeNumber(min: number, max: number): (text: string) => number {
+  return (text) => {
+    const value = /^\d+$/.test(text.trim()) ? Number(text) : Number.NaN;
+    if (value >= min && value <= max) return value;
+    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
+  };
+}

@@ -1,0 +1,4 @@
+import { hostCommands } from "./host-commands";
+import { runProgram } from "./program";
+
+void runProgram(hostCommands);

@@ -1,0 +1,32 @@
+// No zod here: the resident agent and the pages import these without paying for the schemas.
+
+export const VERSION = "0.1.0";
+export const PROTOCOL_VERSION = 1;
+
+export const AGENT_NAMESPACE = "/agent";
+export const LIVE_NAMESPACE = "/live";
+
+export const roles = ["viewer", "operator", "admin"] as const;
+export type Role = (typeof roles)[number];
+
+export function roleAllows(held: Role, needed: Role): boolean {
+  return roles.indexOf(held) >= roles.indexOf(needed);
+}
+
+/** Why a hub turns a socket away. It is the `data` of `connect_error`, or a `refused` message later on. */
+export interface Refusal {
+  code:
+    | "unknown-secret"
+    | "bad-token"
+    | "clone"
+    | "name-taken"
+    | "retired"
+    | "protocol"
+    | "invalid"
+    | "unauthorized"
+    | "unavailable";
+  /** One line that says what to do. */
+  message: string;
+  /** True when trying again later, unchanged, may work. */
+  retry: boolean;
+}

@@ -1,0 +1,84 @@
+import { z } from "zod";
+import { limits } from "../limits";
+import type { GpuMetrics, HostMetrics } from "../metrics";
+import type { Refusal } from "../protocol";
+import { idSchema, type Labels } from "./fields";
+import type { HostDetail } from "./fleet-api";
+import type { GpuState, Source } from "./status";
+
+/** What a page shows. Each `watch` replaces the one before. */
+export const watchSchema = z.object({
+  fleet: z.boolean().default(false),
+  hostIds: z.array(idSchema).max(limits.watchedHosts).default([]),
+});
+export type Watch = z.infer<typeof watchSchema>;
+
+export interface GpuOutline {
+  id: string;
+  index: number | null;
+  name: string;
+  state: GpuState;
+  memoryTotalBytes: number | null;
+  migEnabled: boolean | null;
+  /** The distinct users of its processes, where they are known. */
+  users: string[];
+  processCount: number | null;
+}
+
+/** A host on the fleet page, without the values that change each second. */
+export interface HostOutline {
+  id: string;
+  name: string;
+  state: "online" | "offline";
+  labels: Labels;
+  simulated: boolean;
+  enrolmentTokenId: string | null;
+  /** Sources that are not ok. */
+  troubles: Source[];
+  gpus: GpuOutline[];
+}
+
+type Reading = number | null;
+export type GpuCell = [
+  utilizationPercent: Reading,
+  memoryUsedMebibytes: Reading,
+  powerWatts: Reading,
+  celsius: Reading,
+];
+
+/** A host's latest sample, with a cell for each GPU of its outline. */
+export type HostCells = [hostId: string, second: number, cpuPercent: Reading, gpus: GpuCell[]];
+
+export interface LiveSample {
+  hostId: string;
+  second: number;
+  host: HostMetrics;
+  /** By GPU id. A GPU that gave no sample is left out. */
+  gpus: Record<string, GpuMetrics>;
+}
+
+/** Everything for one browser since its last update. One arrives at least each second. */
+export interface Update {
+  /** The hub's clock, in milliseconds since 1970. Ages are measured against it, not the browser's. */
+  now: number;
+  /** `outlines` is the whole fleet: forget any other host. */
+  wholeFleet?: true;
+  outlines?: HostOutline[];
+  /** Deleted or retired. */
+  removedHostIds?: string[];
+  cells?: HostCells[];
+  /** Watched hosts: at first, and whenever anything but their metrics changes. */
+  details?: HostDetail[];
+  samples?: LiveSample[];
+}
+
+export interface BrowserToHub {
+  watch(watch: Watch): void;
+}
+
+export interface HubToBrowser {
+  update(update: Update): void;
+  /** The hub closes the socket after it. */
+  refused(refusal: Refusal): void;
+  problem(message: string): void;
+}
