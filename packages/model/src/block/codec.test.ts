@@ -67,7 +67,7 @@ describe("the block codec", () => {
 
   test("keeps version 1's bytes", () => {
     const original = utilisation(29_970_000, { 0: 97, 1: 100, 59: 0 });
-    expect(Buffer.from(encodeBlock(original)).toString("hex")).toBe("");
+    expect(Buffer.from(encodeBlock(original)).toString("hex")).toBe("0101c94e5055800000000000002030c78c2380");
   });
 
   test("names a codec version that it does not know", () => {
