@@ -1,0 +1,73 @@
+#include "gpu.h"
+
+#include <algorithm>
+
+#include "activity.h"
+#include "reads.h"
+
+namespace warpwatch::nvml {
+namespace {
+
+constexpr struct {
+  const char* name;
+  void (*read)(Query&);
+} kSlowReads[] = {{"facts", readFacts}, {"tenants", readTenants}, {"pcie", readPcieTraffic}};
+
+class Gpu {
+ public:
+  explicit Gpu(unsigned index) : index(index) {}
+
+  Value operator()(const Question& question) {
+    const auto asks = [&](const char* name) { return std::count(question.begin(), question.end(), name) > 0; };
+    Record answer;
+    if (asks("detach")) detach();
+    if (asks("identity")) answer.emplace_back("identity", identify());
+    if (!attached) return answer;
+    if (asks("sample")) answer.emplace_back("sample", sample());
+    for (const auto& [name, read] : kSlowReads) {
+      if (!asks(name)) continue;
+      Query query(device);
+      read(query);
+      answer.emplace_back(name, query.finish());
+    }
+    return answer;
+  }
+
+ private:
+  void detach() {
+    activity.reset();
+    attached = false;
+  }
+
+  Record identify() {
+    detach();
+    if (const Status status = library().device(index, &device); status != kSuccess) return {{"status", status}};
+    attached = true;
+    Query query(device);
+    readIdentity(query);
+    return query.finish();
+  }
+
+  Record sample() {
+    Query query(device);
+    readSample(query);
+    activity.read(query);
+    Record record = query.finish();
+    // Says whose sample this is. The driver caches it, so an answer is no sign of life.
+    if (char uuid[kTextBytes] = {}; library().uuid(device, uuid, sizeof uuid) == kSuccess) {
+      record.emplace_back("uuid", textIn(uuid));
+    }
+    return record;
+  }
+
+  unsigned index;
+  Device device = nullptr;
+  bool attached = false;
+  Activity activity;
+};
+
+}  // namespace
+
+Lane::Work gpuWork(unsigned index) { return Gpu(index); }
+
+}  // namespace warpwatch::nvml

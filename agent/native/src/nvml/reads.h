@@ -1,0 +1,15 @@
+#pragma once
+
+#include "query.h"
+
+// agent/src/addon/nvml.ts lists the fields that each of these puts.
+namespace warpwatch::nvml {
+
+void readIdentity(Query& query);
+void readFacts(Query& query);
+void readSample(Query& query);
+// Blocks for 21 ms in each direction.
+void readPcieTraffic(Query& query);
+void readTenants(Query& query);
+
+}  // namespace warpwatch::nvml

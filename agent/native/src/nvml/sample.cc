@@ -1,0 +1,52 @@
+#include "reads.h"
+
+namespace warpwatch::nvml {
+namespace {
+
+void readTemperatures(Query& query) {
+  const Library& nvml = library();
+  if (!query.putNumber("temperatureCelsius", 1, nvml.temperature, kDieSensor)) {
+    Temperature die{versionOf<Temperature>(1), kDieSensor, 0};
+    if (query.ok(nvml.temperatureV(query.device, &die))) query.put("temperatureCelsius", die.celsius);
+  }
+
+  FieldValue field{};
+  field.id = kMemoryTemperatureField;
+  const Status status = nvml.fields(query.device, 1, &field);
+  const bool answered = query.ok(status == kSuccess ? field.status : status) && field.type == kUnsignedIntValue;
+  // Cards without the sensor may answer 0.
+  if (answered && field.unsignedInt != 0) query.put("memoryTemperatureCelsius", field.unsignedInt);
+}
+
+void readVideoEngine(Query& query, const char* key, const PairCall& call) {
+  if (unsigned percent = 0, period = 0; query.ok(call(query.device, &percent, &period))) query.put(key, percent);
+}
+
+}  // namespace
+
+void readSample(Query& query) {
+  const Library& nvml = library();
+  if (Utilization busy{}; query.ok(nvml.utilization(query.device, &busy))) {
+    query.put("utilizationPercent", busy.gpu);
+    query.put("memoryBusyPercent", busy.memory);
+  }
+  query.putMemory("memoryTotalBytes", "memoryUsedBytes");
+  query.putNumber("powerWatts", 0.001, nvml.power);
+  readTemperatures(query);
+  if (!query.putNumber("fanPercent", 1, nvml.fan)) query.putNumber("fanPercent", 1, nvml.numberedFan, 0u);
+  query.putNumber("smClockMhz", 1, nvml.clock, kSmClock);
+  query.putNumber("memoryClockMhz", 1, nvml.clock, kMemoryClock);
+  if (!query.putNumber<unsigned long long>("throttleReasons", 1, nvml.eventReasons)) {
+    query.putNumber<unsigned long long>("throttleReasons", 1, nvml.throttleReasons);
+  }
+  readVideoEngine(query, "encoderPercent", nvml.encoder);
+  readVideoEngine(query, "decoderPercent", nvml.decoder);
+}
+
+void readPcieTraffic(Query& query) {
+  constexpr double kKibibyte = 1024;
+  query.putNumber("pcieRxBytesPerSecond", kKibibyte, library().pcieThroughput, kPcieRx);
+  query.putNumber("pcieTxBytesPerSecond", kKibibyte, library().pcieThroughput, kPcieTx);
+}
+
+}  // namespace warpwatch::nvml

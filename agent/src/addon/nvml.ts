@@ -1,0 +1,68 @@
+import type { GpuMetricName } from "@warpwatch/model";
+
+// What the NVML lanes answer. A field that the driver does not give is left out.
+
+/** NVML's return codes that change what the agent says or does. */
+export const nvmlStatus = {
+  notSupported: 3,
+  noPermission: 4,
+  driverNotLoaded: 9,
+  gpuIsLost: 15,
+  versionMismatch: 18,
+} as const;
+
+interface Outcome {
+  /** The return code, when the read failed as a whole. */
+  status?: number;
+}
+
+export interface DriverAnswer extends Outcome {
+  loadError?: string;
+  count?: number;
+  driverVersion?: string;
+  /** 12040 for 12.4. */
+  cudaVersion?: number;
+}
+
+export interface NvmlIdentity extends Outcome {
+  uuid?: string;
+  name?: string;
+  busId?: string;
+}
+
+export interface NvmlFacts extends Outcome {
+  serialNumber?: string;
+  cores?: number;
+  powerLimitMilliwatts?: number;
+  computeCapability?: string;
+  memoryTotalBytes?: number;
+  memoryStatus: number;
+}
+
+export type NvmlReadings = Outcome & { uuid?: string } & Partial<Record<GpuMetricName, number>>;
+
+export type NvmlProcessLists = Partial<Record<"compute" | "mps" | "graphics", { pid: number; memoryBytes?: number }[]>>;
+
+export interface NvmlMigInstance extends NvmlProcessLists {
+  index: number;
+  uuid?: string;
+  name?: string;
+  memoryTotalBytes?: number;
+  memoryUsedBytes?: number;
+}
+
+export interface NvmlTenants extends Outcome, NvmlProcessLists {
+  migMode?: number;
+  instances?: NvmlMigInstance[];
+}
+
+export interface GpuAnswer {
+  identity?: NvmlIdentity;
+  sample?: NvmlReadings;
+  facts?: NvmlFacts;
+  tenants?: NvmlTenants;
+  pcie?: NvmlReadings;
+}
+
+export type GpuQuestion = keyof GpuAnswer | "detach";
+export type DriverQuestion = "survey" | "shutdown";
