@@ -1,0 +1,14 @@
+export const hostPath = (id: string): string => `/hosts/${encodeURIComponent(id)}`;
+export const gpuPath = (id: string): string => `/gpus/${encodeURIComponent(id)}`;
+
+export function signInPath(next: string): string {
+  return next === "/" ? "/sign-in" : `/sign-in?${new URLSearchParams({ next })}`;
+}
+
+/** `next` as a path on this site, or the fleet page when a browser would take it elsewhere. */
+export function localPath(next: string | null): string {
+  const origin = "http://hub";
+  if (!next?.startsWith("/") || !URL.canParse(next, origin)) return "/";
+  const url = new URL(next, origin);
+  return url.origin === origin && !url.pathname.startsWith("//") ? url.pathname + url.search : "/";
+}
