@@ -1,6 +1,7 @@
 #include "lane_binding.h"
 
 #include <mutex>
+#include <system_error>
 
 namespace warpwatch {
 namespace {
