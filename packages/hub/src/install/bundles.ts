@@ -31,7 +31,9 @@ const NO_BUNDLE_REASON = "no-bundle.txt";
 
 async function readBundle(folder: string, name: string): Promise<Bundle> {
   const manifest = manifestSchema.safeParse(JSON.parse(await readFile(join(folder, name), "utf8")));
-  if (!manifest.success) throw new Error(`this release cannot read its ${manifest.error.issues[0]?.path[0] ?? "form"}`);
+  if (!manifest.success) {
+    throw new Error(`this release cannot read its ${manifest.error.issues[0]?.path.join(".") || "content"}`);
+  }
   const path = join(folder, manifest.data.file);
   return { ...manifest.data, path, bytes: (await stat(path)).size };
 }

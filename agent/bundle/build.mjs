@@ -1,0 +1,102 @@
+// Packs the agent for hosts that have no Node.js. Usage: node agent/bundle/build.mjs [--release] [--out DIR]
+import { execFileSync, spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { machine } from "node:os";
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { gzipSync } from "node:zlib";
+import { compareVersions, readNeeds } from "./floors.mjs";
+import { CannotBundle, packageRoot, stage } from "./stage.mjs";
+
+/** What Red Hat Enterprise Linux 8 has. */
+const RELEASE_FLOORS = { glibc: "2.28", libstdcxx: "3.4.25" };
+const ARCHITECTURES = ["x86_64", "aarch64"];
+
+/** @type {() => void} */
+function checkMachine() {
+  if (process.platform !== "linux" || !ARCHITECTURES.includes(machine())) {
+    throw new CannotBundle(
+      "Bundles are built on Linux, x86-64 or arm64. Run `npm run setup` there, and copy its dist/bundles to the hub.",
+    );
+  }
+  if (spawnSync("readelf", ["--version"]).error) {
+    throw new CannotBundle("readelf is missing. Install binutils, and run `npm run setup`.");
+  }
+}
+
+/** @type {(needs: import("./floors.mjs").Needs) => void} */
+function checkReleaseFloors(needs) {
+  for (const library of /** @type {const} */ (["glibc", "libstdcxx"])) {
+    if (compareVersions(needs[library], RELEASE_FLOORS[library]) > 0) {
+      throw new Error(
+        `The bundle needs ${library} ${needs[library]}, and a release may need ${RELEASE_FLOORS[library]}.`,
+      );
+    }
+  }
+}
+
+/**
+ * The same files give the same bytes, so a rebuild leaves copied commands valid.
+ * @type {(folder: string, names: string[], quickly: boolean) => Buffer}
+ */
+function pack(folder, names, quickly) {
+  const fixed = [
+    "--format=ustar",
+    "--mtime=2000-01-01Z",
+    "--owner=0",
+    "--group=0",
+    "--numeric-owner",
+    "--mode=u=rwX,go=rX",
+  ];
+  const archive = execFileSync("tar", ["-cf", "-", ...fixed, "-C", folder, ...names], { maxBuffer: 2 ** 30 });
+  return gzipSync(archive, { level: quickly ? 3 : 9 });
+}
+
+/** @type {(work: string, out: string, release: boolean) => void} */
+function build(work, out, release) {
+  checkMachine();
+  const architecture = machine();
+  const version = stage(work, { release, machine: architecture });
+  const needs = readNeeds([join(work, "node"), join(work, "warpwatch.node")]);
+  if (release) checkReleaseFloors(needs);
+
+  const names = readdirSync(work).sort();
+  const archive = pack(work, names, !release);
+  const stem = `warpwatch-agent-linux-${architecture}`;
+  const manifest = {
+    format: 1,
+    version,
+    architecture,
+    file: `${stem}.tar.gz`,
+    sha256: createHash("sha256").update(archive).digest("hex"),
+    unpackedBytes: names.reduce((sum, name) => sum + statSync(join(work, name)).size, 0),
+    glibc: needs.glibc,
+    libstdcxx: needs.libstdcxx,
+  };
+  const outputs = { [manifest.file]: archive, [`${stem}.json`]: `${JSON.stringify(manifest, null, 2)}\n` };
+  for (const [name, content] of Object.entries(outputs)) writeFileSync(join(work, name), content);
+  for (const name of Object.keys(outputs)) renameSync(join(work, name), join(out, name));
+  console.log(
+    `Built ${join(out, manifest.file)} (${Math.round(archive.length / 2 ** 20)} MiB). ` +
+      `Hosts need glibc ${needs.glibc} and GLIBCXX_${needs.libstdcxx}.`,
+  );
+}
+
+const { values } = parseArgs({ options: { release: { type: "boolean", default: false }, out: { type: "string" } } });
+const out = resolve(values.out ?? join(packageRoot, "dist/bundles"));
+const reasonFile = join(out, "no-bundle.txt");
+mkdirSync(out, { recursive: true });
+// Beside the outputs, so that they appear by a rename.
+const work = mkdtempSync(join(out, ".build-"));
+try {
+  build(work, out, values.release);
+  rmSync(reasonFile, { force: true });
+} catch (error) {
+  if (!(error instanceof Error)) throw error;
+  console.error(`No agent bundle was built. ${error.message}`);
+  if (error instanceof CannotBundle && !values.release) writeFileSync(reasonFile, `${error.message}\n`);
+  else process.exitCode = 1;
+} finally {
+  rmSync(work, { recursive: true, force: true });
+}

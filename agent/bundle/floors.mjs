@@ -1,0 +1,40 @@
+import { execFileSync } from "node:child_process";
+
+/** What any Linux with glibc and a C++ runtime has. Official builds of Node.js need no more. */
+const BASE_LIBRARY = /^(lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|atomic)|ld-linux[\w-]*)\.so\.\d+$/;
+
+/**
+ * @typedef {object} Needs
+ * @property {string} glibc The oldest glibc that loads the files.
+ * @property {string} libstdcxx The newest GLIBCXX symbol version that they use.
+ * @property {string[]} extraLibraries What a base system would lack.
+ */
+
+/** @type {(left: string, right: string) => number} */
+export const compareVersions = (left, right) => left.localeCompare(right, "en", { numeric: true });
+
+/** @type {(text: string, pattern: RegExp) => string[]} */
+const captures = (text, pattern) => [...text.matchAll(pattern)].map(([, found = ""]) => found);
+
+/** @type {(versions: string[]) => string} */
+const newest = (versions) => versions.reduce((left, right) => (compareVersions(left, right) < 0 ? right : left));
+
+/**
+ * What ELF files need of a host, together.
+ * @param {string[]} files
+ * @returns {Needs}
+ */
+export function readNeeds(files) {
+  const listing = execFileSync("readelf", ["--wide", "--dynamic", "--version-info", ...files], {
+    encoding: "utf8",
+    env: { ...process.env, LC_ALL: "C" },
+    maxBuffer: 64 * 2 ** 20,
+  });
+  // Packed relocations have a name in place of a number.
+  const packedRelocations = listing.includes("Name: GLIBC_ABI_DT_RELR") ? ["2.36"] : [];
+  return {
+    glibc: newest(["2.2", ...packedRelocations, ...captures(listing, /Name: GLIBC_([\d.]+)/g)]),
+    libstdcxx: newest(["3.4", ...captures(listing, /Name: GLIBCXX_([\d.]+)/g)]),
+    extraLibraries: captures(listing, /\(NEEDED\).*\[(.+)\]/g).filter((library) => !BASE_LIBRARY.test(library)),
+  };
+}

@@ -1,0 +1,82 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { copyFileSync, cpSync, existsSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { readNeeds } from "./floors.mjs";
+
+export const packageRoot = fileURLToPath(new URL("../..", import.meta.url));
+
+/** This machine cannot make a bundle. The hub works without one, and shows the message. */
+export class CannotBundle extends Error {}
+
+/** @type {(node: string) => string | undefined} */
+function findLicence(node) {
+  const prefix = dirname(dirname(realpathSync(node)));
+  const places = ["share/doc/nodejs/LICENSE", "share/doc/node/LICENSE", "LICENSE"];
+  return places.map((place) => join(prefix, place)).find(existsSync);
+}
+
+/** @type {(folder: string) => void} */
+function stageNode(folder) {
+  const node = process.env.WARPWATCH_BUNDLE_NODE || process.execPath;
+  if (!existsSync(node)) throw new Error(`WARPWATCH_BUNDLE_NODE names ${node}, which does not exist.`);
+  const { extraLibraries } = readNeeds([node]);
+  if (extraLibraries.length > 0) {
+    throw new CannotBundle(
+      `${node} needs ${extraLibraries.join(", ")}, so it cannot be copied to other hosts. ` +
+        "Set WARPWATCH_BUNDLE_NODE to the bin/node of a Linux download from nodejs.org, and run `npm run setup`.",
+    );
+  }
+  // An eighth of it is symbols for debuggers. Addons link against the dynamic ones, which stay.
+  if (spawnSync("strip", ["-o", join(folder, "node"), node]).status !== 0) copyFileSync(node, join(folder, "node"));
+  const licence = findLicence(node);
+  if (licence) copyFileSync(licence, join(folder, "LICENSE.node"));
+}
+
+/** @type {(path: string, target: string) => void} */
+function stageBuilt(path, target) {
+  if (!existsSync(join(packageRoot, path))) throw new CannotBundle(`${path} is not built. Run \`npm run setup\`.`);
+  copyFileSync(join(packageRoot, path), target);
+}
+
+/** @type {(target: string, machine: string) => void} */
+function buildReleaseAddon(target, machine) {
+  const toolchain = process.env.WARPWATCH_SYSROOT || join(packageRoot, ".cache/references/sysroot");
+  const compiler = join(toolchain, `bin/${machine}-conda-linux-gnu-c++`);
+  if (!existsSync(compiler)) {
+    const platform = machine === "x86_64" ? "linux-64" : `linux-${machine}`;
+    throw new Error(
+      `A release needs ${compiler}. Set WARPWATCH_SYSROOT, or run: ` +
+        `micromamba create -y -p ${toolchain} -c conda-forge gxx_${platform} sysroot_${platform}=2.28`,
+    );
+  }
+  const flags = {
+    CXX: compiler,
+    // GCC 16 prints pages of false alarms about std::variant.
+    CXXFLAGS: "-Wno-maybe-uninitialized",
+    // conda-forge's libstdc++ is newer than any host's.
+    LDFLAGS: "-static-libstdc++ -static-libgcc",
+  };
+  execFileSync(process.execPath, [join(packageRoot, "agent/native/build.mjs"), "--out", target], {
+    env: { ...process.env, ...flags },
+    stdio: "inherit",
+  });
+}
+
+/**
+ * Fills a folder with the bundle's files, and proves that they work together.
+ * @param {string} folder
+ * @param {{ release: boolean, machine: string }} options
+ * @returns {string} The version of Warpwatch in it.
+ */
+export function stage(folder, { release, machine }) {
+  const addon = join(folder, "warpwatch.node");
+  stageBuilt("apps/cli/dist/host.cjs", join(folder, "host.cjs"));
+  if (release) buildReleaseAddon(addon, machine);
+  else stageBuilt("agent/native/build/warpwatch.node", addon);
+  stageNode(folder);
+  cpSync(join(packageRoot, "agent/bundle/launchers"), folder, { recursive: true });
+
+  execFileSync(join(folder, "node"), ["-e", "require(process.argv[1])", addon]);
+  return execFileSync(join(folder, "warpwatch"), ["--version"], { encoding: "utf8" }).trim();
+}
