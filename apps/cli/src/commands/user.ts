@@ -1,0 +1,70 @@
+import { createLog, parseOrRefuse, Users, userView } from "@warpwatch/hub";
+import { nameSchema, passwordSchema, type Role, roles, UserError } from "@warpwatch/model";
+import { openStore } from "@warpwatch/store";
+import type { Command } from "commander";
+import { flag } from "../flags";
+import { dataFlag } from "../hub/flags";
+import { readPassword } from "../hub/read-password";
+import { packageRoot } from "../package-root";
+
+const PASSWORD_HELP = "\nThe password is asked for, or read from standard input.";
+
+export function define(command: Command): void {
+  command.addOption(dataFlag()).configureHelp({ showGlobalOptions: true });
+
+  /** Works whether or not the hub is running. */
+  async function withUsers(work: (users: Users) => Promise<string>): Promise<void> {
+    const store = await openStore({
+      databaseUrl: process.env.DATABASE_URL || undefined,
+      dataFolder: command.opts<{ data: string }>().data,
+      packageRoot,
+      log: createLog("error"),
+      attach: true,
+    });
+    try {
+      console.log(await work(new Users(store)));
+    } finally {
+      await store.close();
+    }
+  }
+
+  command
+    .command("list")
+    .description("List the users")
+    .addOption(flag("--json", "print JSON"))
+    .action(({ json }: { json?: boolean }) =>
+      withUsers(async (users) => {
+        const items = (await users.list()).map(userView);
+        if (json) return JSON.stringify({ items }, null, 2);
+        return items.map(({ role, name }) => `${role.padEnd(10)}${name}`).join("\n") || "No users yet.";
+      }),
+    );
+
+  command
+    .command("add <name>")
+    .description("Add a user")
+    .addOption(flag("--role <role>", "what the user may do").choices(roles).default("viewer"))
+    .addHelpText("after", PASSWORD_HELP)
+    .action((typedName: string, { role }: { role: Role }) =>
+      withUsers(async (users) => {
+        const name = parseOrRefuse(nameSchema, typedName, "name");
+        await users.add({ name, role, password: await newPassword() });
+        return `Added ${name} as ${role}.`;
+      }),
+    );
+
+  command
+    .command("reset-password <name>")
+    .description("Set a user's password, and sign them out everywhere")
+    .addHelpText("after", PASSWORD_HELP)
+    .action((name: string) =>
+      withUsers(async (users) => {
+        const user = await users.named(name);
+        if (!user) throw new UserError(`There is no user ${name}. See them with: warpwatch user list`);
+        await users.change(user.id, { password: await newPassword() });
+        return `Changed the password of ${user.name}, who is signed out everywhere.`;
+      }),
+    );
+}
+
+const newPassword = async (): Promise<string> => parseOrRefuse(passwordSchema, await readPassword(), "password");

@@ -1,0 +1,36 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Address } from "@warpwatch/hub";
+import { InvalidArgumentError, type Option } from "commander";
+import { flag } from "../flags";
+
+export const DEFAULT_PORT = 4680;
+
+/** `npm start` runs in the checkout; a relative path means the folder where it was typed. */
+export const typedPath = (path: string): string =>
+  resolve(process.env.npm_lifecycle_event === "start" ? (process.env.INIT_CWD ?? "") : "", path);
+
+export function dataFlag(): Option {
+  const dataHome = process.env.XDG_DATA_HOME || join(homedir(), ".local/share");
+  return flag("--data <dir>", "the folder of the embedded database, unless DATABASE_URL is set")
+    .default(join(dataHome, "warpwatch"))
+    .argParser(typedPath);
+}
+
+export function listenFlag(defaultHost: string): Option {
+  return flag("--listen <host:port>", "the address for pages, API and agents")
+    .default({ host: defaultHost, port: DEFAULT_PORT }, `${defaultHost}:${DEFAULT_PORT}`)
+    .argParser((text): Address => {
+      const [, bracketed, plain, port] = text.match(/^(?:(?:\[([\da-f:.]+)\]|([\w.-]*)):)?(\d{1,5})$/i) ?? [];
+      if (port === undefined || Number(port) > 65_535) {
+        throw new InvalidArgumentError(`Give HOST:PORT, such as 0.0.0.0:${DEFAULT_PORT} or [::]:${DEFAULT_PORT}.`);
+      }
+      return { host: bracketed || plain || defaultHost, port: Number(port) };
+    });
+}
+
+export function parseOrigin(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : null;
+  if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url.origin;
+  throw new InvalidArgumentError("Give a URL with no path, such as https://gpus.example.org.");
+}

@@ -1,0 +1,76 @@
+import {
+  createdEnrolmentTokenSchema,
+  type EnrolmentToken,
+  enrolmentTokenSchema,
+  type Labels,
+  newEnrolmentTokenSchema,
+} from "@warpwatch/model";
+import type { EnrolmentTokenRow } from "@warpwatch/store";
+import { pageOf, pageQuerySchema, pageSchema } from "../http/paging";
+import { HttpProblem } from "../http/problem";
+import type { Services } from "../services";
+import { hashSecret, newSecret, secondsFromNow } from "./secrets";
+
+/** For this long, an agent that brings an expired token is told so, rather than that it is unknown. */
+const REMEMBER_EXPIRED_SECONDS = 30 * 86_400;
+
+const view = ({ id, labels, maxUses, uses, createdBy, createdAt, expiresAt }: EnrolmentTokenRow): EnrolmentToken => ({
+  id,
+  labels: labels as Labels,
+  maxUses,
+  uses,
+  createdBy,
+  createdAt: createdAt.toISOString(),
+  expiresAt: expiresAt.toISOString(),
+});
+
+export function addEnrolmentTokenRoutes({ api, store: { prisma }, installer, frontDoor }: Services): void {
+  api.route(
+    "GET /enrolment-tokens",
+    {
+      summary: "List enrolment tokens",
+      needs: "operator",
+      query: pageQuerySchema,
+      answer: pageSchema(enrolmentTokenSchema),
+    },
+    async ({ query }) =>
+      pageOf(await prisma.enrolmentToken.findMany(), query, ({ createdAt, id }) => [createdAt.toISOString(), id], view),
+  );
+
+  api.route(
+    "POST /enrolment-tokens",
+    {
+      summary: "Make a token that adds hosts, with the command that installs an agent",
+      needs: "operator",
+      body: newEnrolmentTokenSchema,
+      answer: createdEnrolmentTokenSchema,
+      status: 201,
+    },
+    async ({ caller, body: { labels, expiresInSeconds, maxUses }, context }) => {
+      const token = newSecret("enrolment");
+      const install = await installer.commands({ hubUrl: frontDoor.hubUrl(context.env.incoming), token });
+      await prisma.enrolmentToken.deleteMany({
+        where: { expiresAt: { lt: secondsFromNow(-REMEMBER_EXPIRED_SECONDS) } },
+      });
+      const row = await prisma.enrolmentToken.create({
+        data: {
+          labels,
+          maxUses,
+          secretHash: hashSecret(token),
+          expiresAt: secondsFromNow(expiresInSeconds),
+          createdBy: caller.identity.name,
+        },
+      });
+      return { ...view(row), token, install };
+    },
+  );
+
+  api.route(
+    "DELETE /enrolment-tokens/{id}",
+    { summary: "Revoke an enrolment token; the hosts that it added stay", needs: "operator" },
+    async ({ id }) => {
+      const { count } = await prisma.enrolmentToken.deleteMany({ where: { id } });
+      if (count === 0) throw HttpProblem.notFound("enrolment token", id);
+    },
+  );
+}

@@ -1,0 +1,33 @@
+import { newUserSchema, userChangeSchema, userSchema } from "@warpwatch/model";
+import { pageOf, pageQuerySchema, pageSchema } from "../http/paging";
+import type { Services } from "../services";
+import { userView } from "./users";
+
+export function addUserRoutes({ api, users, viewers }: Services): void {
+  api.route(
+    "GET /users",
+    { summary: "List users", needs: "admin", query: pageQuerySchema, answer: pageSchema(userSchema) },
+    async ({ query }) => pageOf(await users.list(), query, ({ nameKey }) => [nameKey], userView),
+  );
+
+  api.route(
+    "POST /users",
+    { summary: "Add a user", needs: "admin", body: newUserSchema, answer: userSchema, status: 201 },
+    async ({ body }) => userView(await users.add(body)),
+  );
+
+  api.route(
+    "PATCH /users/{id}",
+    { summary: "Change a user's role or password", needs: "admin", body: userChangeSchema, answer: userSchema },
+    async ({ id, body, caller }) => {
+      const user = await users.change(id, body, caller.credential?.secretHash);
+      await viewers.cutRevoked();
+      return userView(user);
+    },
+  );
+
+  api.route("DELETE /users/{id}", { summary: "Delete a user and their API tokens", needs: "admin" }, async ({ id }) => {
+    await users.remove(id);
+    await viewers.cutRevoked();
+  });
+}

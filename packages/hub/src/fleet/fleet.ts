@@ -1,0 +1,123 @@
+import { EventEmitter } from "node:events";
+import type { Facts, GpuFacts, Status } from "@warpwatch/model";
+import type { HostRow } from "@warpwatch/store";
+import { emptySummary, type LatestSample, type Summary } from "./summary";
+
+export interface FleetHost {
+  row: HostRow;
+  summary: Summary;
+  /** An agent is connected, to this hub or another. */
+  online: boolean;
+}
+
+export interface PlacedGpu {
+  host: FleetHost;
+  facts: GpuFacts;
+}
+
+interface FleetEvents {
+  /** Anything but the latest sample. */
+  changed: [host: FleetHost];
+  sampled: [host: FleetHost];
+  removed: [hostId: string];
+}
+
+/** Every host's record and summary, in memory. It does no I/O. */
+export class Fleet extends EventEmitter<FleetEvents> {
+  private readonly hosts = new Map<string, FleetHost>();
+  private readonly hostsByGpu = new Map<string, Set<FleetHost>>();
+
+  host(id: string): FleetHost | undefined {
+    return this.hosts.get(id);
+  }
+
+  allHosts(): FleetHost[] {
+    return [...this.hosts.values()];
+  }
+
+  hostsInService(): FleetHost[] {
+    return this.allHosts().filter(({ row }) => row.retiredAt === null);
+  }
+
+  /** The host's GPUs, less those that have since moved to another. */
+  gpusOf(host: FleetHost): GpuFacts[] {
+    return (host.summary.facts?.gpus ?? []).filter(({ id }) => reports(host, id) || this.homeOf(id) === host);
+  }
+
+  gpu(id: string): PlacedGpu | undefined {
+    const host = this.homeOf(id);
+    const facts = host?.summary.facts?.gpus.find((gpu) => gpu.id === id);
+    return host && facts && { host, facts };
+  }
+
+  setRow(row: HostRow): FleetHost {
+    const host = this.hosts.get(row.id) ?? { row, summary: emptySummary(), online: false };
+    host.row = row;
+    this.hosts.set(row.id, host);
+    this.announce(host);
+    return host;
+  }
+
+  setOnline(host: FleetHost, online: boolean): void {
+    host.online = online;
+    this.announce(host);
+  }
+
+  setFacts(host: FleetHost, facts: Facts | null): void {
+    const formerNeighbours = this.sharingGpusWith(host);
+    for (const { id } of host.summary.facts?.gpus ?? []) {
+      const claimants = this.hostsByGpu.get(id);
+      if (claimants?.delete(host) && claimants.size === 0) this.hostsByGpu.delete(id);
+    }
+    host.summary.facts = facts;
+    for (const { id } of facts?.gpus ?? []) this.hostsByGpu.set(id, (this.hostsByGpu.get(id) ?? new Set()).add(host));
+    this.announce(host, formerNeighbours);
+  }
+
+  setStatus(host: FleetHost, status: Status | null): void {
+    host.summary.status = status;
+    this.announce(host);
+  }
+
+  setSample(host: FleetHost, sample: LatestSample | null): void {
+    host.summary.sample = sample;
+    this.emit("sampled", host);
+  }
+
+  remove(id: string): void {
+    const host = this.hosts.get(id);
+    if (!host) return;
+    this.hosts.delete(id);
+    this.setFacts(host, null);
+    this.emit("removed", id);
+  }
+
+  /** Among hosts that report a GPU, the oldest, so that a newcomer cannot take it over; else the last to be seen. */
+  private homeOf(gpuId: string): FleetHost | undefined {
+    const claimants = [...(this.hostsByGpu.get(gpuId) ?? [])];
+    if (claimants.length <= 1) return claimants[0];
+    const reporting = claimants.filter((host) => reports(host, gpuId));
+    if (reporting.length > 0) return highest(reporting, ({ row }) => -row.enrolledAt.getTime());
+    const present = claimants.filter((host) => !isLost(host, gpuId));
+    return highest(present.length > 0 ? present : claimants, ({ summary }) => summary.lastSeenAt ?? 0);
+  }
+
+  private sharingGpusWith(host: FleetHost): FleetHost[] {
+    return (host.summary.facts?.gpus ?? []).flatMap(({ id }) => [...(this.hostsByGpu.get(id) ?? [])]);
+  }
+
+  /** A change to one host can move a GPU off another. */
+  private announce(host: FleetHost, others: FleetHost[] = []): void {
+    for (const affected of new Set([host, ...others, ...this.sharingGpusWith(host)])) {
+      if (this.hosts.has(affected.row.id)) this.emit("changed", affected);
+    }
+  }
+}
+
+const isLost = ({ summary }: FleetHost, gpuId: string): boolean =>
+  summary.status?.gpus.find(({ id }) => id === gpuId)?.state === "lost";
+
+const reports = (host: FleetHost, gpuId: string): boolean => host.online && !isLost(host, gpuId);
+
+const highest = <Item>(items: Item[], score: (item: Item) => number): Item =>
+  items.reduce((best, item) => (score(item) > score(best) ? item : best));

@@ -1,0 +1,38 @@
+import { type Block, gpuMetrics, hostMetrics, layoutOf, limits, type Row } from "@warpwatch/model";
+import { LiveWindow } from "./live-window";
+import type { LatestSample } from "./summary";
+
+const hostLayout = layoutOf(hostMetrics);
+const gpuLayout = layoutOf(gpuMetrics);
+
+/** The live windows of one connection: the host's own under null, and each GPU's under its id. */
+export class LiveWindows {
+  private readonly windows = new Map<string | null, LiveWindow>();
+
+  put({ second, host, gpus }: LatestSample): void {
+    this.putRow(null, second, host);
+    for (const [gpuId, row] of gpus) this.putRow(gpuId, second, row);
+  }
+
+  blocks(gpuId: string | null, from: number, to: number): Block[] {
+    return this.windows.get(gpuId)?.blocks(from, to) ?? [];
+  }
+
+  /** Hands over everything, so that it can be stored. */
+  allBlocks(): { gpuId: string | null; block: Block }[] {
+    return [...this.windows].flatMap(([gpuId, window]) =>
+      window.blocks(0, Number.POSITIVE_INFINITY).map((block) => ({ gpuId, block })),
+    );
+  }
+
+  private putRow(gpuId: string | null, second: number, row: Row): void {
+    let window = this.windows.get(gpuId);
+    if (!window) {
+      // An agent that keeps inventing GPUs must not fill the hub's memory. Its blocks are not affected.
+      if (this.windows.size > 2 * limits.gpusPerHost) return;
+      window = new LiveWindow(gpuId === null ? hostLayout : gpuLayout);
+      this.windows.set(gpuId, window);
+    }
+    window.put(second, row);
+  }
+}

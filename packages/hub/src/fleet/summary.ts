@@ -1,0 +1,71 @@
+import {
+  type Facts,
+  factsSchema,
+  fromRow,
+  gpuMetrics,
+  hostMetrics,
+  type Row,
+  type Status,
+  statusSchema,
+  toRow,
+} from "@warpwatch/model";
+import { z } from "zod";
+
+export interface LatestSample {
+  second: number;
+  host: Row;
+  /** By GPU id. One that gave no sample is left out. */
+  gpus: Map<string, Row>;
+}
+
+/** What is known of a host now. Its owner publishes it; pages and the API read nothing else. */
+export interface Summary {
+  facts: Facts | null;
+  status: Status | null;
+  sample: LatestSample | null;
+  /** Milliseconds since 1970. */
+  lastSeenAt: number | null;
+}
+
+export const emptySummary = (): Summary => ({ facts: null, status: null, sample: null, lastSeenAt: null });
+
+// Readings are stored by name, since the catalogue's order may change.
+const readingsSchema = z.record(z.string(), z.number().nullable());
+const storedSchema = z.object({
+  version: z.literal(1),
+  facts: factsSchema.nullable(),
+  status: statusSchema.nullable(),
+  sample: z
+    .object({ second: z.int(), host: readingsSchema, gpus: z.array(z.tuple([z.string(), readingsSchema])) })
+    .nullable(),
+  lastSeenAt: z.number().nullable(),
+});
+
+export function toStoredSummary({ sample, ...rest }: Summary): z.infer<typeof storedSchema> {
+  return {
+    version: 1,
+    ...rest,
+    sample: sample && {
+      second: sample.second,
+      host: fromRow(hostMetrics, sample.host),
+      gpus: [...sample.gpus].map(([id, row]) => [id, fromRow(gpuMetrics, row)]),
+    },
+  };
+}
+
+/** A summary that cannot be read counts as none: the agent sends all of it again when it connects. */
+export function fromStoredSummary(stored: unknown): Summary {
+  const { data } = storedSchema.safeParse(stored);
+  if (!data) return emptySummary();
+  const { facts, status, sample, lastSeenAt } = data;
+  return {
+    facts,
+    status,
+    lastSeenAt,
+    sample: sample && {
+      second: sample.second,
+      host: toRow(hostMetrics, sample.host),
+      gpus: new Map(sample.gpus.map(([id, readings]) => [id, toRow(gpuMetrics, readings)])),
+    },
+  };
+}

@@ -1,0 +1,110 @@
+import {
+  gpuMetrics,
+  type History,
+  historySchema,
+  hostMetrics,
+  type Metric,
+  type MetricName,
+  type Series,
+  seriesSchema,
+} from "@warpwatch/model";
+import { z } from "zod";
+import { requireHost } from "../fleet/routes";
+import { isoOfSecond } from "../fleet/views";
+import { HttpProblem } from "../http/problem";
+import { timeRangeOf, timeRangeQuerySchema } from "../http/time-range";
+import type { Services } from "../services";
+
+const MAX_STEP_SECONDS = 366 * 86_400;
+
+const rangeQuerySchema = timeRangeQuerySchema.extend({
+  stepSeconds: z.coerce
+    .number()
+    .int()
+    .min(1)
+    .max(MAX_STEP_SECONDS)
+    .optional()
+    .describe("Chosen to suit the range by default."),
+});
+
+const metricName = (metrics: readonly Metric<MetricName>[]): z.ZodType<MetricName, string> =>
+  z.enum(metrics.map(({ name }) => name));
+
+const metricNames = (metrics: readonly Metric<MetricName>[]): z.ZodType<MetricName[], string> =>
+  z
+    .string()
+    .transform((list) => [...new Set(list.split(","))])
+    .pipe(z.array(metricName(metrics)))
+    .describe(`One or more of these, with commas between: ${metrics.map(({ name }) => name).join(", ")}.`);
+
+const gpuHistoryQuerySchema = rangeQuerySchema.extend({ metrics: metricNames(gpuMetrics) });
+const hostHistoryQuerySchema = rangeQuerySchema.extend({ metrics: metricNames([...gpuMetrics, ...hostMetrics]) });
+const seriesQuerySchema = rangeQuerySchema.extend({ metric: metricName(gpuMetrics) });
+
+function asSeries({ stepSeconds, traces: [trace] }: History): Series {
+  const points = trace?.unixSeconds.map((second, index) => ({
+    t: isoOfSecond(second),
+    min: trace.min[index] as number,
+    mean: trace.mean[index] as number,
+    max: trace.max[index] as number,
+  }));
+  return { stepSeconds, points: points ?? [] };
+}
+
+export function addHistoryRoutes({ api, fleet, history, agents }: Services): void {
+  type Scope = Parameters<typeof history.read>[0]["scope"];
+
+  const read = (scope: Scope, metrics: MetricName[], query: z.infer<typeof rangeQuerySchema>): Promise<History> =>
+    history.read({
+      scope,
+      metrics,
+      ...timeRangeOf(query),
+      stepSeconds: query.stepSeconds,
+      live: agents.liveBlocks.bind(agents),
+    });
+
+  /** A GPU that has left the fleet still has its history. */
+  async function gpuScope(gpuId: string): Promise<Scope> {
+    if (!fleet.gpu(gpuId) && !(await history.hasGpu(gpuId))) throw HttpProblem.notFound("GPU", gpuId);
+    return { gpuId };
+  }
+
+  api.route(
+    "GET /gpus/{id}/series",
+    { summary: "One metric of a GPU, as points", needs: "viewer", query: seriesQuerySchema, answer: seriesSchema },
+    async ({ id, query }) => asSeries(await read(await gpuScope(id), [query.metric], query)),
+  );
+
+  api.route(
+    "GET /gpus/{id}/history",
+    {
+      summary: "Several metrics of a GPU, as columns",
+      needs: "viewer",
+      query: gpuHistoryQuerySchema,
+      answer: historySchema,
+    },
+    async ({ id, query }) => read(await gpuScope(id), query.metrics, query),
+  );
+
+  api.route(
+    "GET /hosts/{id}/history",
+    {
+      summary: "Metrics of a host and of each of its GPUs",
+      needs: "viewer",
+      query: hostHistoryQuerySchema,
+      answer: historySchema,
+    },
+    ({ id, query }) => read({ hostId: requireHost(fleet, id).row.id }, query.metrics, query),
+  );
+
+  api.route(
+    "GET /fleet/history",
+    {
+      summary: "GPU metrics across the fleet, by the minute",
+      needs: "viewer",
+      query: gpuHistoryQuerySchema,
+      answer: historySchema,
+    },
+    ({ query }) => read("fleet", query.metrics, query),
+  );
+}

@@ -1,0 +1,95 @@
+import type { Server as HttpServer } from "node:http";
+import { limits, type Refusal } from "@warpwatch/model";
+import { type ExtendedError, type Namespace, Server, type Socket } from "socket.io";
+import type { Log } from "../log";
+import type { FrontDoor } from "./front-door";
+import { HttpProblem } from "./problem";
+
+const MESSAGE_BURST = 300;
+const MESSAGES_PER_SECOND = 30;
+/** A large message takes more of the allowance, since parsing it is the cost. */
+const BYTES_PER_MESSAGE = 100_000;
+
+/** Thrown while admitting a socket, to turn it away. */
+export class SocketRefusal extends Error implements ExtendedError {
+  readonly data: Refusal;
+
+  constructor(code: Refusal["code"], message: string, retry = false) {
+    super(message);
+    this.data = { code, message, retry };
+  }
+}
+
+export function createSocketServer(server: HttpServer, frontDoor: FrontDoor): Server {
+  const io = new Server(server, {
+    transports: ["websocket"],
+    serveClient: false,
+    // Above our own limit, so that a message just over it gets an explanation rather than a bare close.
+    maxHttpBufferSize: 4 * limits.messageBytes,
+    pingInterval: 5000,
+    pingTimeout: 10_000,
+    connectTimeout: 30_000,
+    allowRequest(request, answer) {
+      const problem = frontDoor.originProblem(request);
+      answer(problem, problem === null);
+    },
+  });
+  io.use((_socket, next) => next(new SocketRefusal("invalid", "Connect to the namespace /agent or /live.")));
+  return io;
+}
+
+/** Lets a socket in only if `admit` resolves, and hands its result to `serve`. */
+export function guardNamespace<Admission>(
+  namespace: Namespace,
+  log: Log,
+  admit: (socket: Socket) => Promise<Admission>,
+  serve: (socket: Socket, admission: Admission) => void,
+): void {
+  const admissions = new WeakMap<Socket, Admission>();
+  namespace.use((socket, next) => {
+    admit(socket).then(
+      (admission) => {
+        admissions.set(socket, admission);
+        next();
+      },
+      (error: unknown) => {
+        next(error instanceof SocketRefusal ? error : refusalFor(HttpProblem.from(error, log)));
+        // A refused client could otherwise keep knocking on the same connection.
+        setImmediate(() => socket.conn.close());
+      },
+    );
+  });
+  namespace.on("connection", (socket) => serve(socket, admissions.get(socket) as Admission));
+}
+
+function refusalFor({ status, message }: HttpProblem): SocketRefusal {
+  return status >= 500 ? new SocketRefusal("unavailable", message, true) : new SocketRefusal("invalid", message);
+}
+
+export function turnAway(socket: Socket, { data }: SocketRefusal): void {
+  socket.emit("refused", data);
+  socket.disconnect(true);
+}
+
+/** Cuts off a client that sends too much. Returns a function that gives back what the last message cost. */
+export function limitTraffic(socket: Socket): () => void {
+  let allowance = MESSAGE_BURST;
+  let checkedAt = performance.now();
+  let lastCost = 0;
+  socket.conn.on("packet", ({ data }: { data?: string | Buffer }) => {
+    const bytes = Buffer.byteLength(data ?? "");
+    const now = performance.now();
+    lastCost = 1 + bytes / BYTES_PER_MESSAGE;
+    allowance = Math.min(MESSAGE_BURST, allowance + ((now - checkedAt) / 1000) * MESSAGES_PER_SECOND) - lastCost;
+    checkedAt = now;
+    if (bytes > limits.messageBytes) {
+      const message = `A message may hold at most ${limits.messageBytes} bytes; one held ${bytes}.`;
+      turnAway(socket, new SocketRefusal("invalid", message, true));
+    } else if (allowance < 0) {
+      turnAway(socket, new SocketRefusal("invalid", `Send at most ${MESSAGES_PER_SECOND} messages a second.`, true));
+    }
+  });
+  return () => {
+    allowance += lastCost;
+  };
+}

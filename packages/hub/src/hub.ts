@@ -1,0 +1,133 @@
+import { createServer, type RequestListener, type Server } from "node:http";
+import { hostname } from "node:os";
+import { type Identity, messageOf, type Retention } from "@warpwatch/model";
+import type { Store } from "@warpwatch/store";
+import { type AuthenticatorOptions, credentialOf } from "./access/authenticator";
+import { newSecret } from "./access/secrets";
+import { createListener, isHubUrl } from "./http/app";
+import type { FrontDoorOptions } from "./http/front-door";
+import { HttpProblem } from "./http/problem";
+import { type Address, closeServer, createHttpServer, listen, localUrlOf, type TlsFiles } from "./http/server";
+import { createSocketServer } from "./http/sockets";
+import type { Log } from "./log";
+import { createServices, type Services } from "./services";
+
+/** All that pages may ask of the hub directly. The rest goes through the API. */
+export interface PageAccess {
+  demo: boolean;
+  identify(headers: { cookie?: string; authorization?: string }): Promise<Identity | null>;
+  needsSetup(): Promise<boolean>;
+}
+
+export interface Pages {
+  handle: RequestListener;
+  close(): Promise<void>;
+}
+
+export interface HubOptions extends AuthenticatorOptions, FrontDoorOptions {
+  listen: Address;
+  tls?: TlsFiles;
+  /** A private CA, in PEM, which installers hand to agents. */
+  caCertificate?: string;
+  packageRoot: string;
+  log: Log;
+  fixedRetention?: Partial<Retention>;
+  /** Called once the port is held, so that a busy port is reported before the slow part. The hub closes the store. */
+  openStore(): Promise<Store>;
+  /** Without it the hub serves only the API and the sockets. */
+  createPages?(hub: PageAccess): Promise<Pages>;
+}
+
+export interface Hub {
+  address: Address;
+  /** The secret of the link that creates the first admin, when there is none. */
+  setupToken: string | null;
+  /** How an agent on this machine reaches the hub and enrols. */
+  local: { url: string; token: string };
+  stop(): Promise<void>;
+}
+
+type Step = () => unknown;
+
+export async function startHub(options: HubOptions): Promise<Hub> {
+  const undo: Step[] = [];
+  const stop = async (): Promise<void> => {
+    for (const step of undo.splice(0).reverse()) {
+      try {
+        await step();
+      } catch (error) {
+        options.log.warn({ cause: messageOf(error) }, "could not stop cleanly");
+      }
+    }
+  };
+  try {
+    return { ...(await assemble(options, (step) => undo.push(step))), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+async function assemble(options: HubOptions, onStop: (step: Step) => void): Promise<Omit<Hub, "stop">> {
+  const server = createHttpServer(options.tls);
+  let handle: RequestListener = answerStarting;
+  server.on("request", (request, response) => handle(request, response));
+  const address = await listen(server, options.listen);
+  onStop(() => closeServer(server));
+
+  const store = await options.openStore();
+  onStop(() => store.close());
+  const ownToken = newSecret("enrolment");
+  const services = createServices({
+    ...options,
+    store,
+    ownToken,
+    // The same after a restart, so that a hub does not wait out its own leases.
+    hubId: store.kind === "embedded" ? "embedded" : `${hostname()}/${address.host}:${address.port}`,
+    caCertificate: options.caCertificate ?? null,
+    fixedRetention: options.fixedRetention ?? {},
+  });
+  const { history, ownership, agents, viewers, users, frontDoor } = services;
+  await history.start();
+  onStop(() => history.stop());
+  await ownership.start();
+  onStop(() => ownership.stop());
+
+  const demo = options.guestRole !== undefined;
+  const setupToken = demo ? null : await users.newSetupToken();
+  const pages = await options.createPages?.(pageAccessOf(services, demo));
+  onStop(() => pages?.close());
+
+  const io = createSocketServer(server, frontDoor);
+  agents.serve(io);
+  viewers.serve(io);
+  onStop(() => viewers.stop());
+  // Closing the transport, unlike disconnecting the socket, tells clients to come back.
+  onStop(() => io.engine.close());
+
+  let localUrl = localUrlOf(address, false);
+  if (options.tls) {
+    // The certificate rarely names a loopback address, so the hub's own agent gets a plain listener on loopback.
+    const plain: Server = createServer((_request, response) => response.writeHead(404).end());
+    plain.on("upgrade", (request, socket, head) => server.emit("upgrade", request, socket, head));
+    localUrl = localUrlOf(await listen(plain, { host: "127.0.0.1", port: 0 }), false);
+    onStop(() => closeServer(plain));
+  }
+
+  const handleOwn = createListener(services);
+  handle = (request, response) => (pages && !isHubUrl(request.url ?? "") ? pages.handle : handleOwn)(request, response);
+  return { address, setupToken, local: { url: localUrl, token: ownToken } };
+}
+
+function pageAccessOf({ authenticator, users }: Services, demo: boolean): PageAccess {
+  return {
+    demo,
+    identify: async (headers) => (await authenticator.identify(credentialOf(headers)))?.identity ?? null,
+    needsSetup: async () => !demo && (await users.needsSetup()),
+  };
+}
+
+const answerStarting: RequestListener = (_request, response) => {
+  response.writeHead(503, { "content-type": "application/problem+json", "retry-after": "2", refresh: "2" });
+  response.end(JSON.stringify(new HttpProblem(503, "The hub is starting.").toProblem()));
+};

@@ -1,0 +1,5 @@
+export { Users, userView } from "./access/users";
+export { parseOrRefuse } from "./http/problem";
+export { type Address, localUrlOf, type TlsFiles } from "./http/server";
+export { type Hub, type HubOptions, type PageAccess, type Pages, startHub } from "./hub";
+export { createLog, type Log, logLevels } from "./log";

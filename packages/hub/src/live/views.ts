@@ -1,0 +1,58 @@
+import {
+  fromRow,
+  type GpuCell,
+  gpuMetrics,
+  type HostCells,
+  type HostOutline,
+  hostMetrics,
+  type Labels,
+  type LiveSample,
+} from "@warpwatch/model";
+import type { Fleet, FleetHost } from "../fleet/fleet";
+import { stateOf, statusOf } from "../fleet/views";
+
+const MEBIBYTE = 2 ** 20;
+
+export function outlineOf(fleet: Fleet, host: FleetHost): HostOutline {
+  const { id, name, labels, simulated, enrolmentTokenId } = host.row;
+  return {
+    id,
+    name,
+    state: stateOf(host),
+    labels: labels as Labels,
+    simulated,
+    enrolmentTokenId,
+    troubles: host.summary.status?.sources.filter(({ state }) => state !== "ok") ?? [],
+    gpus: fleet.gpusOf(host).map((facts) => {
+      const { id, index, name, memoryTotalBytes, migEnabled } = facts;
+      const { state, processes, processCount } = statusOf(host, facts);
+      const users = [...new Set(processes.flatMap(({ user }) => user ?? []))].sort();
+      return { id, index, name, state, memoryTotalBytes, migEnabled, users, processCount };
+    }),
+  };
+}
+
+export function cellsOf(fleet: Fleet, host: FleetHost): HostCells | null {
+  const { sample } = host.summary;
+  if (!sample) return null;
+  const gpus = fleet.gpusOf(host).map(({ id }): GpuCell => {
+    const { utilizationPercent, memoryUsedBytes, powerWatts, temperatureCelsius } = fromRow(
+      gpuMetrics,
+      sample.gpus.get(id) ?? [],
+    );
+    const memory = memoryUsedBytes === null ? null : memoryUsedBytes / MEBIBYTE;
+    return [utilizationPercent, memory, powerWatts === null ? null : Math.round(powerWatts), temperatureCelsius];
+  });
+  return [host.row.id, sample.second, fromRow(hostMetrics, sample.host).cpuPercent, gpus];
+}
+
+export function liveSampleOf({ row, summary: { sample } }: FleetHost): LiveSample | null {
+  return (
+    sample && {
+      hostId: row.id,
+      second: sample.second,
+      host: fromRow(hostMetrics, sample.host),
+      gpus: Object.fromEntries([...sample.gpus].map(([id, values]) => [id, fromRow(gpuMetrics, values)])),
+    }
+  );
+}

@@ -1,0 +1,84 @@
+import type { Retention } from "@warpwatch/model";
+import type { Store } from "@warpwatch/store";
+import { addApiTokenRoutes } from "./access/api-token-routes";
+import { Authenticator, type AuthenticatorOptions } from "./access/authenticator";
+import { addEnrolmentTokenRoutes } from "./access/enrolment-token-routes";
+import { addSessionRoutes } from "./access/session-routes";
+import { addUserRoutes } from "./access/user-routes";
+import { Users } from "./access/users";
+import { Agents } from "./fleet/agents";
+import { addEventRoutes } from "./fleet/event-routes";
+import { Fleet } from "./fleet/fleet";
+import { Ownership } from "./fleet/ownership";
+import { addFleetRoutes } from "./fleet/routes";
+import { HistoryService } from "./history";
+import { addHistoryRoutes } from "./history/routes";
+import { Api } from "./http/api";
+import { FrontDoor, type FrontDoorOptions } from "./http/front-door";
+import { Installer } from "./install";
+import { Viewers } from "./live/viewers";
+import type { Log } from "./log";
+import { addSettingsRoutes } from "./settings/routes";
+
+export interface ServiceOptions extends AuthenticatorOptions, FrontDoorOptions {
+  store: Store;
+  log: Log;
+  packageRoot: string;
+  hubId: string;
+  ownToken: string;
+  caCertificate: string | null;
+  fixedRetention: Partial<Retention>;
+}
+
+export interface Services {
+  store: Store;
+  log: Log;
+  fixedRetention: Partial<Retention>;
+  frontDoor: FrontDoor;
+  authenticator: Authenticator;
+  users: Users;
+  fleet: Fleet;
+  ownership: Ownership;
+  history: HistoryService;
+  agents: Agents;
+  viewers: Viewers;
+  installer: Installer;
+  api: Api;
+}
+
+const routes: ((services: Services) => void)[] = [
+  addFleetRoutes,
+  addHistoryRoutes,
+  addEventRoutes,
+  addEnrolmentTokenRoutes,
+  addSessionRoutes,
+  addUserRoutes,
+  addApiTokenRoutes,
+  addSettingsRoutes,
+];
+
+/** Wires the hub's features together. Nothing runs yet. */
+export function createServices(options: ServiceOptions): Services {
+  const { store, log, hubId, ownToken, fixedRetention, packageRoot, caCertificate } = options;
+  const authenticator = new Authenticator(store, options);
+  const fleet = new Fleet();
+  const ownership = new Ownership({ store, fleet, log, hubId });
+  const history = new HistoryService({ store, log, hubId, fixedRetention });
+  const services: Services = {
+    store,
+    log,
+    fixedRetention,
+    authenticator,
+    fleet,
+    ownership,
+    history,
+    frontDoor: new FrontDoor(options),
+    users: new Users(store),
+    agents: new Agents({ store, fleet, history, ownership, log, hubId, ownToken }),
+    viewers: new Viewers({ fleet, authenticator, log }),
+    installer: new Installer({ packageRoot, caCertificate }),
+    api: new Api(authenticator),
+  };
+  for (const add of routes) add(services);
+  return services;
+}
