@@ -1,0 +1,80 @@
+import { chmodSync, existsSync, mkdirSync } from "node:fs";
+import { Socket } from "node:net";
+import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf, UserError } from "@warpwatch/model";
+import { layoutIn } from "../embedded/layout.mjs";
+import { findHolder, tryLock } from "../embedded/lock.mjs";
+import { reach, withAddress } from "../embedded/sockets.mjs";
+import { type ProcessOptions, runEmbedded } from "./embedded-process";
+import type { Database } from "./pool";
+
+const HUB_LOCK = "hub";
+const JOIN_ATTEMPTS = 600;
+
+/** Opens the database in a data folder for the one hub that may use it, making both if need be. */
+export async function openEmbedded(options: ProcessOptions): Promise<Database> {
+  const dataFolder = resolve(options.dataFolder);
+  const lock = await inFolder(dataFolder, (run) => tryLock(run, HUB_LOCK));
+  if (!lock) {
+    throw new UserError(`Another hub is using ${dataFolder}. Stop it, or give this one its own folder with --data.`);
+  }
+  try {
+    const stop = await runEmbedded({ ...options, dataFolder });
+    return databaseIn(dataFolder, () => stop().finally(lock.release));
+  } catch (error) {
+    lock.release();
+    throw error;
+  }
+}
+
+/** Joins the database of a running hub, or opens it for a moment when none runs. */
+export async function attachEmbedded(options: ProcessOptions): Promise<Database> {
+  const dataFolder = resolve(options.dataFolder);
+  const layout = layoutIn(dataFolder);
+  if (!existsSync(layout.database)) {
+    throw new UserError(`${dataFolder} holds no database. Name the hub's folder with --data, or set DATABASE_URL.`);
+  }
+  for (let attempt = 0; attempt < JOIN_ATTEMPTS; attempt++) {
+    const hub = await inFolder(dataFolder, (run) => findHolder(run, HUB_LOCK));
+    if (!hub) return databaseIn(dataFolder, await runEmbedded({ ...options, dataFolder }));
+    hub.destroy();
+    if ((await reach(layout.socket))?.destroy()) return databaseIn(dataFolder, async () => {});
+    await sleep(100);
+  }
+  throw new UserError(`The hub that uses ${dataFolder} has not opened its database. See that hub's log.`);
+}
+
+async function inFolder<Result>(dataFolder: string, work: (run: string) => Promise<Result>): Promise<Result> {
+  const { run } = layoutIn(dataFolder);
+  try {
+    mkdirSync(run, { recursive: true, mode: 0o700 });
+    // Whoever reaches the socket is the database's superuser.
+    for (const folder of [dataFolder, run]) chmodSync(folder, 0o700);
+    return await work(run);
+  } catch (error) {
+    throw new UserError(`Cannot use ${dataFolder} (${messageOf(error)}). Name a local folder of yours with --data.`);
+  }
+}
+
+function databaseIn(dataFolder: string, close: () => Promise<void>): Database {
+  const stream = (): Socket => new FixedSocket(layoutIn(dataFolder).socket);
+  return {
+    kind: "embedded",
+    description: `the embedded database in ${dataFolder}`,
+    // Spelled out, since pg fills what is missing from the PG… variables.
+    connection: { stream, user: "postgres", database: "postgres", ssl: false, max: 4, idleTimeoutMillis: 0 },
+    close,
+  };
+}
+
+/** Connects to one path, however long, whatever address pg asks for. */
+class FixedSocket extends Socket {
+  constructor(private readonly path: string) {
+    super();
+  }
+
+  override connect(): this {
+    return withAddress(this.path, (address) => super.connect(address));
+  }
+}

@@ -1,0 +1,2 @@
+/** First keys of PostgreSQL's advisory locks. Hubs of different releases share them, so they never change. */
+export const advisoryLocks = { migration: 468_001, partitions: 468_002, host: 468_003 } as const;

@@ -1,0 +1,75 @@
+import { PrismaPg } from "@prisma/adapter-pg";
+import { attachEmbedded, openEmbedded } from "./embedded";
+import { PrismaClient } from "./generated/client";
+import { Leases } from "./leases";
+import type { Log } from "./log";
+import { migrate } from "./migrate";
+import { connectOnce, type Database, openPool } from "./pool";
+import { checkServer, connectionRefusal, serverAt } from "./server";
+
+export interface StoreOptions {
+  /** Without it, the embedded database in `dataFolder` is used. */
+  databaseUrl?: string | undefined;
+  dataFolder: string;
+  /** The folder with Warpwatch's package.json. */
+  packageRoot: string;
+  log: Log;
+  /** Share an existing embedded database with its hub, if that is running. */
+  attach?: boolean;
+}
+
+export interface Store {
+  kind: Database["kind"];
+  prisma: PrismaClient;
+  leases: Leases;
+  ping(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Connects and migrates. Whatever the user can put right is a UserError. */
+export async function openStore(options: StoreOptions): Promise<Store> {
+  const database = await findDatabase(options);
+  try {
+    await prepare(database, options);
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+  const pool = openPool(database);
+  const prisma = new PrismaClient({
+    adapter: new PrismaPg(pool),
+    // On the embedded database a transaction waits for all others.
+    transactionOptions: { maxWait: 20_000, timeout: 30_000 },
+  });
+  let closed: Promise<void> | undefined;
+  const close = async (): Promise<void> => {
+    await prisma.$disconnect();
+    await pool.end();
+    await database.close();
+  };
+  return {
+    kind: database.kind,
+    prisma,
+    leases: new Leases(pool),
+    ping: async () => void (await pool.query("SELECT 1")),
+    close: () => (closed ??= close()),
+  };
+}
+
+async function findDatabase(options: StoreOptions): Promise<Database> {
+  if (options.databaseUrl) return serverAt(options.databaseUrl);
+  return options.attach ? attachEmbedded(options) : openEmbedded(options);
+}
+
+async function prepare(database: Database, { packageRoot, log }: StoreOptions): Promise<void> {
+  const client = await connectOnce(database).catch((error: unknown) => {
+    throw connectionRefusal(database, error);
+  });
+  try {
+    await checkServer(client, database);
+    const migrations = await migrate(client, packageRoot);
+    if (migrations.length > 0) log.info({ migrations }, "Migrated the database");
+  } finally {
+    await client.end();
+  }
+}

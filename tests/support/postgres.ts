@@ -1,0 +1,110 @@
+import { execFile, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { promisify } from "node:util";
+import pg from "pg";
+import { freePort } from "./processes";
+import { lacks } from "./references";
+import { until } from "./wait";
+
+const DEBIAN = "/usr/lib/postgresql";
+const PASSWORD = "a-password-for-tests";
+
+/** WARPWATCH_TEST_POSTGRES names another folder of PostgreSQL's programs. */
+const programs = [
+  process.env.WARPWATCH_TEST_POSTGRES ?? "",
+  ...(existsSync(DEBIAN) ? readdirSync(DEBIAN).map((version) => join(DEBIAN, version, "bin")) : []).reverse(),
+  ...(process.env.PATH ?? "").split(delimiter),
+].find((folder) => folder && existsSync(join(folder, "initdb")) && existsSync(join(folder, "postgres")));
+
+/** For `describe.skipIf`. */
+export const lacksPostgres = () => lacks(programs !== undefined, "PostgreSQL", "sudo apt-get install postgresql");
+
+export type Postgres = Awaited<ReturnType<typeof startPostgres>>;
+
+/** A throw-away server on loopback, in a time zone far from UTC. Call `stop` when done. */
+export async function startPostgres() {
+  const folder = mkdtempSync(join(tmpdir(), "warpwatch-postgres-"));
+  const data = join(folder, "data");
+  const port = await freePort();
+  const account = unprivilegedAccount();
+  const as = { ...account, cwd: folder };
+  if (account) chownSync(folder, account.uid, account.gid);
+  writeFileSync(join(folder, "password"), PASSWORD, { mode: 0o644 });
+  const initdb = ["-D", data, "-U", "warpwatch", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8"];
+  await promisify(execFile)(join(`${programs}`, "initdb"), [...initdb, "--locale=C", "--no-sync"], as);
+
+  const urlOf = (database: string) => `postgresql://warpwatch:${PASSWORD}@127.0.0.1:${port}/${database}`;
+  const settings = ["listen_addresses=127.0.0.1", "unix_socket_directories=", "fsync=off", "timezone=Asia/Kathmandu"];
+  const args = ["-D", data, "-p", `${port}`, ...settings.flatMap((setting) => ["-c", setting])];
+  let server: ReturnType<typeof spawn> | undefined;
+  let databases = 0;
+  const isRunning = () => server?.exitCode === null && server.signalCode === null;
+
+  async function query(text: string, url = urlOf("postgres")) {
+    const client = new pg.Client(url).on("error", () => {});
+    await client.connect();
+    return (await client.query(text).finally(() => client.end())).rows;
+  }
+
+  async function start() {
+    await until("PostgreSQL to start", () => {
+      // It refuses to start while the last processes of a killed server are still going.
+      if (!isRunning()) {
+        rmSync(join(data, "postmaster.pid"), { force: true });
+        server = spawn(join(`${programs}`, "postgres"), args, { ...as, stdio: "ignore" });
+      }
+      return query("SELECT 1");
+    });
+  }
+
+  async function end(signal: NodeJS.Signals) {
+    if (!server?.pid || !isRunning()) return;
+    const exited = once(server, "exit");
+    if (signal === "SIGKILL") {
+      server.kill("SIGSTOP");
+      for (const pid of childrenOf(server.pid)) process.kill(pid, signal);
+    }
+    server.kill(signal);
+    await exited;
+  }
+
+  await start();
+  return {
+    port,
+    /** An empty database, there from the start. */
+    url: urlOf("postgres"),
+    query,
+    /** Gives the URL of another empty database. */
+    async createDatabase(options = "") {
+      const name = `test_${++databases}`;
+      await query(`CREATE DATABASE ${name} ${options}`);
+      return urlOf(name);
+    },
+    /** SIGKILL for the server and each of its processes. */
+    kill: () => end("SIGKILL"),
+    /** Starts it again after `kill`, with the same data and port. */
+    start,
+    async stop() {
+      await end("SIGQUIT");
+      rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
+    },
+  };
+}
+
+/** PostgreSQL will not run as root. */
+function unprivilegedAccount() {
+  if (process.getuid?.() !== 0) return undefined;
+  const id = (flag: string) => Number(execFileSync("id", [flag, "nobody"], { encoding: "utf8" }));
+  return { uid: id("-u"), gid: id("-g") };
+}
+
+export function childrenOf(parent: number): number[] {
+  return execFileSync("ps", ["-A", "-o", "pid=,ppid=,comm="], { encoding: "utf8" })
+    .split("\n")
+    .map((line) => line.trim().split(/\s+/))
+    .filter(([, ppid, command]) => Number(ppid) === parent && command !== "ps")
+    .map(([pid]) => Number(pid));
+}
