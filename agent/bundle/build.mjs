@@ -6,11 +6,9 @@ import { machine } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { gzipSync } from "node:zlib";
-import { compareVersions, readNeeds } from "./floors.mjs";
+import { checkRelease, readNeeds } from "./floors.mjs";
 import { CannotBundle, packageRoot, stage } from "./stage.mjs";
 
-/** What Red Hat Enterprise Linux 8 has. */
-const RELEASE_FLOORS = { glibc: "2.28", libstdcxx: "3.4.25" };
 const ARCHITECTURES = ["x86_64", "aarch64"];
 
 /** @type {() => void} */
@@ -25,22 +23,11 @@ function checkMachine() {
   }
 }
 
-/** @type {(needs: import("./floors.mjs").Needs) => void} */
-function checkReleaseFloors(needs) {
-  for (const library of /** @type {const} */ (["glibc", "libstdcxx"])) {
-    if (compareVersions(needs[library], RELEASE_FLOORS[library]) > 0) {
-      throw new Error(
-        `The bundle needs ${library} ${needs[library]}, and a release may need ${RELEASE_FLOORS[library]}.`,
-      );
-    }
-  }
-}
-
 /**
  * The same files give the same bytes, so a rebuild leaves copied commands valid.
- * @type {(folder: string, names: string[], quickly: boolean) => Buffer}
+ * @type {(folder: string, names: string[]) => Buffer}
  */
-function pack(folder, names, quickly) {
+function pack(folder, names) {
   const fixed = [
     "--format=ustar",
     "--mtime=2000-01-01Z",
@@ -50,7 +37,8 @@ function pack(folder, names, quickly) {
     "--mode=u=rwX,go=rX",
   ];
   const archive = execFileSync("tar", ["-cf", "-", ...fixed, "-C", folder, ...names], { maxBuffer: 2 ** 30 });
-  return gzipSync(archive, { level: quickly ? 3 : 9 });
+  // Higher levels take several times as long, to save 3 %.
+  return gzipSync(archive, { level: 4 });
 }
 
 /** @type {(work: string, out: string, release: boolean) => void} */
@@ -59,10 +47,10 @@ function build(work, out, release) {
   const architecture = machine();
   const version = stage(work, { release, machine: architecture });
   const needs = readNeeds([join(work, "node"), join(work, "warpwatch.node")]);
-  if (release) checkReleaseFloors(needs);
+  if (release) checkRelease(needs);
 
   const names = readdirSync(work).sort();
-  const archive = pack(work, names, !release);
+  const archive = pack(work, names);
   const stem = `warpwatch-agent-linux-${architecture}`;
   const manifest = {
     format: 1,

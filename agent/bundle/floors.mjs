@@ -3,15 +3,19 @@ import { execFileSync } from "node:child_process";
 /** What any Linux with glibc and a C++ runtime has. Official builds of Node.js need no more. */
 const BASE_LIBRARY = /^(lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|atomic)|ld-linux[\w-]*)\.so\.\d+$/;
 
+/** What Red Hat Enterprise Linux 8 has. */
+const RELEASE_FLOORS = { glibc: "2.28", libstdcxx: "3.4.25" };
+
 /**
  * @typedef {object} Needs
  * @property {string} glibc The oldest glibc that loads the files.
  * @property {string} libstdcxx The newest GLIBCXX symbol version that they use.
  * @property {string[]} extraLibraries What a base system would lack.
+ * @property {string[]} searchPaths Absolute folders that they would load libraries from, before the system's.
  */
 
 /** @type {(left: string, right: string) => number} */
-export const compareVersions = (left, right) => left.localeCompare(right, "en", { numeric: true });
+const compareVersions = (left, right) => left.localeCompare(right, "en", { numeric: true });
 
 /** @type {(text: string, pattern: RegExp) => string[]} */
 const captures = (text, pattern) => [...text.matchAll(pattern)].map(([, found = ""]) => found);
@@ -36,5 +40,21 @@ export function readNeeds(files) {
     glibc: newest(["2.2", ...packedRelocations, ...captures(listing, /Name: GLIBC_([\d.]+)/g)]),
     libstdcxx: newest(["3.4", ...captures(listing, /Name: GLIBCXX_([\d.]+)/g)]),
     extraLibraries: captures(listing, /\(NEEDED\).*\[(.+)\]/g).filter((library) => !BASE_LIBRARY.test(library)),
+    searchPaths: captures(listing, /\(R(?:UN)?PATH\).*\[(.+)\]/g)
+      .flatMap((paths) => paths.split(":"))
+      .filter((path) => path.startsWith("/")),
   };
+}
+
+/** @type {(needs: Needs) => void} */
+export function checkRelease(needs) {
+  for (const library of /** @type {const} */ (["glibc", "libstdcxx"])) {
+    if (compareVersions(needs[library], RELEASE_FLOORS[library]) > 0) {
+      throw new Error(
+        `It needs ${library} ${needs[library]}, and a release may need ${RELEASE_FLOORS[library]} at most.`,
+      );
+    }
+  }
+  // Whoever could make that folder on a host would run code with the agent's capabilities.
+  if (needs.searchPaths.length > 0) throw new Error(`It would load libraries from ${needs.searchPaths.join(", ")}.`);
 }

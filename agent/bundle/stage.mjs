@@ -54,8 +54,8 @@ function buildReleaseAddon(target, machine) {
     CXX: compiler,
     // GCC 16 prints pages of false alarms about std::variant.
     CXXFLAGS: "-Wno-maybe-uninitialized",
-    // conda-forge's libstdc++ is newer than any host's.
-    LDFLAGS: "-static-libstdc++ -static-libgcc",
+    // conda-forge's libstdc++ is newer than any host's, and its own specs add an RPATH into the toolchain.
+    LDFLAGS: "-static-libstdc++ -static-libgcc -specs=builtin.specs",
   };
   execFileSync(process.execPath, [join(packageRoot, "agent/native/build.mjs"), "--out", target], {
     env: { ...process.env, ...flags },

@@ -1,5 +1,6 @@
 main() {
-  PATH=$PATH:/usr/sbin:/sbin
+  # Where sbin is a folder of its own, users and su may not have it on their path.
+  [ -L /usr/sbin ] || PATH=$PATH:/usr/sbin:/sbin
   # A token for another purpose must not reach the agent.
   unset WARPWATCH_TOKEN WARPWATCH_TOKEN_FILE CDPATH
   parse_options "$@"
