@@ -6,6 +6,9 @@ import { readNeeds } from "./floors.mjs";
 
 export const packageRoot = fileURLToPath(new URL("../..", import.meta.url));
 
+/** The conda environment with the compiler and sysroot for releases. */
+export const toolchain = process.env.WARPWATCH_SYSROOT || join(packageRoot, ".cache/references/sysroot");
+
 /** This machine cannot make a bundle. The hub works without one, and shows the message. */
 export class CannotBundle extends Error {}
 
@@ -41,7 +44,6 @@ function stageBuilt(path, target) {
 
 /** @type {(target: string, machine: string) => void} */
 function buildReleaseAddon(target, machine) {
-  const toolchain = process.env.WARPWATCH_SYSROOT || join(packageRoot, ".cache/references/sysroot");
   const compiler = join(toolchain, `bin/${machine}-conda-linux-gnu-c++`);
   if (!existsSync(compiler)) {
     const platform = machine === "x86_64" ? "linux-64" : `linux-${machine}`;

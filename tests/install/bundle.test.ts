@@ -4,6 +4,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { machine } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
+import { toolchain } from "../../agent/bundle/stage.mjs";
 import { Installer } from "../../packages/hub/src/install";
 import { cleanUp, repositoryRoot, scratchFolder, startProcess } from "../support/processes";
 import { lacks } from "../support/references";
@@ -12,7 +13,6 @@ import { filesUnder, findTool } from "./target-host";
 
 afterAll(cleanUp);
 
-const toolchain = process.env.WARPWATCH_SYSROOT ?? join(repositoryRoot, ".cache/references/sysroot");
 const noToolchain = lacks(
   existsSync(toolchain),
   "conda-forge's compiler with the glibc 2.28 sysroot",
