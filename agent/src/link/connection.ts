@@ -1,0 +1,95 @@
+import { rootCertificates } from "node:tls";
+import {
+  AGENT_NAMESPACE,
+  type AgentToHub,
+  type Hello,
+  type HubToAgent,
+  type Refusal,
+  type Upload,
+  type UploadAnswer,
+  type Welcome,
+} from "@warpwatch/model";
+import { Manager, type Socket } from "socket.io-client";
+import type { HubAddress } from "./hub-address";
+
+/** The part of the handshake that says who the host is. */
+export type Credentials = Pick<
+  Hello,
+  "secret" | "enrolmentToken" | "name" | "labels" | "hardware" | "bootId" | "simulated"
+>;
+
+/** Why a connection ended: the hub's word, or a fault on the way. */
+export type Ending = Refusal | Error;
+
+// With the longest back-off, the first bounds how long a hub that is back goes unnoticed.
+const OPEN_MILLISECONDS = 6000;
+const ANSWER_MILLISECONDS = 20_000;
+const UPLOAD_MILLISECONDS = 60_000;
+
+const isRefusal = (data: unknown): data is Refusal => typeof (data as Refusal | undefined)?.message === "string";
+
+/** One socket to a hub, from the handshake to its end. It never reconnects. */
+export class Connection {
+  readonly socket: Socket<HubToAgent, AgentToHub>;
+  readonly ended: Promise<Ending>;
+  /** Null when the connection ends first. */
+  readonly welcomed: Promise<Welcome | null>;
+  isOpen = true;
+  private settle: (ending: Ending) => void = () => {};
+
+  constructor({ url, ca }: HubAddress, hello: Hello) {
+    const manager = new Manager(url.origin, {
+      path: `${url.pathname.replace(/\/+$/, "")}/socket.io`,
+      transports: ["websocket"],
+      reconnection: false,
+      timeout: OPEN_MILLISECONDS,
+      rejectUnauthorized: true,
+      ...(ca === null ? {} : { ca: [...rootCertificates, ca] }),
+    });
+    this.socket = manager.socket(AGENT_NAMESPACE, { auth: hello });
+    this.ended = new Promise((resolve) => {
+      this.settle = resolve;
+    });
+    const deadline = setTimeout(() => this.end(new Error("timeout")), ANSWER_MILLISECONDS);
+    this.welcomed = new Promise<Welcome | null>((resolve) => {
+      this.socket.once("welcome", resolve);
+      void this.ended.then(() => resolve(null));
+    }).finally(() => clearTimeout(deadline));
+    this.socket
+      .on("connect_error", (error: Error & { data?: unknown }) => this.end(isRefusal(error.data) ? error.data : error))
+      .on("refused", (refusal) => this.end(isRefusal(refusal) ? refusal : new Error("refused")))
+      .on("disconnect", (reason) => this.end(new Error(reason)))
+      .on("alive", (answer) => answer());
+  }
+
+  /** The hub's clock in milliseconds. Null when the connection has ended, as it does when no answer comes. */
+  askClock(): Promise<number | null> {
+    return this.answerTo<number>(() => this.socket.timeout(ANSWER_MILLISECONDS).emitWithAck("clock"), Number.isFinite);
+  }
+
+  /** Null as for `askClock`. */
+  upload(upload: Upload): Promise<UploadAnswer | null> {
+    return this.answerTo(
+      () => this.socket.timeout(UPLOAD_MILLISECONDS).emitWithAck("upload", upload),
+      (answer) => (answer.ok ? Array.isArray(answer.refused) : typeof answer.retry === "boolean"),
+    );
+  }
+
+  end(ending: Ending): void {
+    if (!this.isOpen) return;
+    this.isOpen = false;
+    this.settle(ending);
+    this.socket.disconnect();
+  }
+
+  private async answerTo<Answer>(
+    ask: () => Promise<Answer>,
+    isSound: (answer: Answer) => boolean,
+  ): Promise<Answer | null> {
+    if (!this.isOpen) return null;
+    const answer = await ask().catch(() => null);
+    if (answer !== null && answer !== undefined && isSound(answer)) return answer;
+    this.end(new Error(answer === null ? "timeout" : "Invalid answer"));
+    return null;
+  }
+}

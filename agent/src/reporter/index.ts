@@ -1,0 +1,3 @@
+export type { Observation, Sample } from "../collectors/sampler";
+export * from "./reporter";
+export * from "./rows";

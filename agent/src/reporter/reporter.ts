@@ -1,0 +1,131 @@
+import { createHash } from "node:crypto";
+import { type GpuState, SECONDS_PER_BLOCK, type Status } from "@warpwatch/model";
+import type { Moment, Stamp } from "../clock";
+import type { Observation } from "../collectors/sampler";
+import { type Credentials, Link, type LinkOptions } from "../link";
+import { type NewEvent, Spool, type SpoolFolder } from "../spool";
+import { rowsOf } from "./rows";
+
+/** Timers round to milliseconds, and one that fires early costs a second wake-up. */
+const TIMER_SLACK_MILLISECONDS = 2;
+
+export type GpuStates = Record<string, GpuState>;
+
+export interface ReporterOptions extends Omit<LinkOptions, "spool" | "credentials"> {
+  /** Stable for the host. It picks the host's moment in each second and minute. */
+  key: string;
+  folder: SpoolFolder | null;
+  /** The states that earlier `gpu-state` events gave. */
+  gpuStates?: GpuStates;
+  observe(stamp: Stamp): Promise<Observation> | Observation;
+  credentials(observation: Observation): Credentials;
+  /** Whether the host is well enough known to greet the hub. By default it is after one sample. */
+  isKnown?(observation: Observation): boolean;
+  /** Called after each sample is spooled, with most of a second to spare. */
+  onSample?(): void;
+  /** Called when the facts or the status have changed. */
+  onChange?(observation: Observation): void;
+}
+
+/** Samples a host once a second, into its spool and over its link. Agent and simulator both are one. */
+export class Reporter {
+  readonly spool: Spool;
+  readonly link: Link;
+  private readonly uploadSecond: number;
+  private readonly gpuStates: GpuStates;
+  private observation: Observation | null = null;
+  private stopped = false;
+  private wake: () => void = () => {};
+  private waitForHub = true;
+
+  constructor(private readonly options: ReporterOptions) {
+    const { key, folder, notices } = options;
+    const spread = createHash("sha256").update(key).digest();
+    this.uploadSecond = spread.readUInt32BE(0) % SECONDS_PER_BLOCK;
+    this.gpuStates = { ...options.gpuStates };
+    this.spool = new Spool({ folder, notices, phase: spread.readUInt32BE(4) / 2 ** 32 });
+    this.link = new Link({ ...options, spool: this.spool, credentials: () => this.credentials() });
+  }
+
+  /** Resolves after `stop`, and rejects when the hub refuses the host for good. Either way it flushes first. */
+  async run(): Promise<void> {
+    let linked: Promise<void> | undefined;
+    await this.sample(() => {
+      linked = this.link.run();
+      linked.catch(() => this.stop());
+    });
+    if (this.waitForHub) await this.link.flush();
+    this.link.stop();
+    await this.spool.close();
+    await linked;
+  }
+
+  stop({ waitForHub = true } = {}): void {
+    this.stopped = true;
+    this.waitForHub = waitForHub;
+    this.wake();
+  }
+
+  private credentials(): Credentials {
+    if (!this.observation) throw new Error("The link started before the first sample");
+    return this.options.credentials(this.observation);
+  }
+
+  private async sample(startLink: () => void): Promise<void> {
+    const { now, observe, isKnown, onSample } = this.options;
+    const { timeline } = this.spool;
+    let linked = false;
+    while (!this.stopped) {
+      const moment = now();
+      const previous = timeline.state.latest;
+      const stamp = timeline.take(moment);
+      if (stamp) {
+        const observation = await observe(stamp);
+        this.report(stamp, observation, bootEvents(previous, moment));
+        if (!linked && !this.stopped && (isKnown?.(observation) ?? true)) {
+          linked = true;
+          startLink();
+        }
+        onSample?.();
+      }
+      // Never for longer than a second, since the offset may change meanwhile.
+      if (!this.stopped) await this.pause(Math.min(1, timeline.secondsUntilDue(now())));
+    }
+  }
+
+  private pause(seconds: number): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, Math.ceil(seconds * 1000) + TIMER_SLACK_MILLISECONDS);
+      this.wake = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+  }
+
+  private report(stamp: Stamp, observation: Observation, events: NewEvent[]): void {
+    const { facts, status, sample } = observation;
+    if (status !== this.observation?.status || facts !== this.observation.facts) {
+      events.push(...this.stateEvents(status));
+      this.options.onChange?.(observation);
+    }
+    this.observation = observation;
+    const { host, gpus } = rowsOf(facts, sample);
+    this.spool.record({ stamp, host, gpus, events });
+    const rows = gpus.map(([, row]) => row);
+    this.link.publish(observation, stamp.second + this.spool.timeline.shiftOf(stamp), host, rows);
+    const isTurn = stamp.second % SECONDS_PER_BLOCK >= this.uploadSecond;
+    if (isTurn && this.spool.seal("finished").length > 0) void this.link.upload();
+  }
+
+  private stateEvents({ gpus }: Status): NewEvent[] {
+    const changed = gpus.filter(({ id, state }) => state !== (this.gpuStates[id] ?? "ok"));
+    for (const { id, state } of changed) this.gpuStates[id] = state;
+    return changed.map(({ id, state }) => ({ kind: "gpu-state", gpuId: id, data: { state } }));
+  }
+}
+
+function bootEvents(previous: Stamp | null, now: Moment): NewEvent[] {
+  if (!previous || previous.bootId === now.bootId) return [];
+  return [{ kind: "boot", gpuId: null, data: { uptimeSeconds: Math.floor(now.bootSeconds) } }];
+}
