@@ -1,0 +1,20 @@
+import { type HubAddress, parseHubUrl, readCertificateAuthority } from "@warpwatch/agent/link";
+import type { Command } from "commander";
+import { flag } from "./flags";
+
+export interface HubFlags {
+  hub: string;
+  ca?: string;
+}
+
+/** The flags of a command that reports to a hub. */
+export function addHubFlags(command: Command): Command {
+  return command
+    .addOption(flag("--hub <url>", "the hub's address, like http://hub:4680").makeOptionMandatory())
+    .addOption(flag("--ca <file>", "also trust the certificate authority in this PEM file"));
+}
+
+/** Parsed here and not by commander, whose errors repeat the value: it may be a secret in the wrong place. */
+export function hubAddressOf({ hub, ca }: HubFlags): HubAddress {
+  return { url: parseHubUrl(hub), ca: ca === undefined ? null : readCertificateAuthority(ca) };
+}

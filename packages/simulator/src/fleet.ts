@@ -1,0 +1,92 @@
+import type { Labels } from "@warpwatch/model";
+import type { JobKind } from "./jobs";
+import { type GpuModel, models } from "./models";
+
+/** A made-up host, before it has a seed. */
+export interface HostPlan {
+  name: string;
+  labels: Labels;
+  model: GpuModel;
+  gpus: number;
+  gpusPerJob: number;
+  /** What its GPUs take turns at. A kind that is listed twice is twice as likely. */
+  work: readonly [JobKind, ...JobKind[]];
+  /** The first GPU is split into MIG instances. */
+  mig?: boolean;
+  /** `offline` leaves once its history is in; with `lost-gpu` the last GPU has fallen off the bus. */
+  fault?: "offline" | "lost-gpu";
+}
+
+type Kind = Omit<HostPlan, "name" | "labels"> & { prefix: string; team: string };
+
+const anything = ["training", "training", "training", "inference", "inference", "starved", "held", "idle"] as const;
+
+const h200: Kind = {
+  prefix: "h200",
+  team: "pretraining",
+  model: models.h200,
+  gpus: 8,
+  gpusPerJob: 8,
+  work: ["training"],
+};
+const h100: Kind = { prefix: "h100", team: "research", model: models.h100, gpus: 8, gpusPerJob: 2, work: anything };
+const a100: Kind = { prefix: "a100", team: "vision", model: models.a100, gpus: 4, gpusPerJob: 1, work: anything };
+const l40s: Kind = {
+  prefix: "l40s",
+  team: "serving",
+  model: models.l40s,
+  gpus: 4,
+  gpusPerJob: 1,
+  work: ["inference", "inference", "inference", "idle"],
+};
+const desk = { team: "research", gpusPerJob: 1, work: ["training", "inference", "held", "idle"] } as const;
+const workstation: Kind = { ...desk, prefix: "workstation", model: models.rtx4090, gpus: 2 };
+const gb10: Kind = { ...desk, prefix: "gb10", model: models.gb10, gpus: 1 };
+
+/** A larger fleet repeats these, without the faults. */
+const mixture: Kind[] = [
+  h200,
+  h100,
+  { ...a100, mig: true },
+  l40s,
+  workstation,
+  gb10,
+  { ...h100, fault: "lost-gpu" },
+  { ...workstation, fault: "offline" },
+  h200,
+  { ...h100, gpusPerJob: 4 },
+  a100,
+  l40s,
+];
+
+const numbered = (prefix: string, number: number, digits: number): string =>
+  `${prefix}-${String(number).padStart(digits, "0")}`;
+
+const rackOf = (index: number, hostsPerRack: number): string => numbered("r", Math.floor(index / hostsPerRack) + 1, 2);
+
+export function uniformFleet(hosts: number, gpus: number): HostPlan[] {
+  return Array.from({ length: hosts }, (_, index) => ({
+    name: numbered("sim", index + 1, 4),
+    labels: { rack: rackOf(index, 16) },
+    model: models.h200,
+    gpus,
+    gpusPerJob: 4,
+    work: anything,
+  }));
+}
+
+export function mixedFleet(hosts: number): HostPlan[] {
+  const counts = new Map<string, number>();
+  return Array.from({ length: hosts }, (_, index) => {
+    const { prefix, team, fault, ...plan } = mixture[index % mixture.length] ?? h200;
+    const number = (counts.get(prefix) ?? 0) + 1;
+    counts.set(prefix, number);
+    const rack = plan.gpus > 2 ? rackOf(index, 6) : "office";
+    return {
+      ...plan,
+      name: numbered(prefix, number, 2),
+      labels: { team, rack },
+      fault: index < mixture.length ? fault : undefined,
+    };
+  });
+}

@@ -1,0 +1,96 @@
+import { createHmac } from "node:crypto";
+import { setTimeout as sleep, setImmediate as yieldTurn } from "node:timers/promises";
+import type { Moment } from "@warpwatch/agent/clock";
+import type { HubAddress } from "@warpwatch/agent/link";
+import type { Notices } from "@warpwatch/agent/notices";
+import { Reporter, rowsOf } from "@warpwatch/agent/reporter";
+import { Minute } from "@warpwatch/agent/spool";
+import { minuteOf, SECONDS_PER_BLOCK } from "@warpwatch/model";
+import type { MadeUpHost } from "./made-up-host";
+
+const MINUTES_PER_UPLOAD = 20;
+
+export interface Surroundings {
+  hub: HubAddress;
+  token: string;
+  bootId: string;
+  historyMinutes: number;
+}
+
+/** Reports a made-up host through the real agent's reporter, with its spool in memory. */
+export class SimulatedAgent {
+  private readonly reporter: Reporter;
+  private hasEnded = false;
+  private welcomed: () => void = () => {};
+
+  constructor(
+    private readonly host: MadeUpHost,
+    private readonly surroundings: Surroundings,
+    notices: Notices,
+  ) {
+    const { hub, token, bootId } = surroundings;
+    const { name, labels } = host.plan;
+    this.reporter = new Reporter({
+      hub,
+      notices,
+      key: name,
+      folder: null,
+      now: (): Moment => ({ bootId, bootSeconds: performance.now() / 1000, wallSeconds: Date.now() / 1000 }),
+      observe: (stamp) => host.observe(stamp.second + this.reporter.spool.timeline.shiftOf(stamp)),
+      credentials: () => ({
+        // The same token gives the same secret. With another, the host reclaims its record by name and hardware.
+        secret: createHmac("sha256", token).update(name).digest("hex"),
+        enrolmentToken: token,
+        name,
+        labels,
+        hardware: [host.hardwareId],
+        bootId,
+        simulated: true,
+      }),
+      onWelcome: () => this.welcomed(),
+    });
+  }
+
+  /** Resolves after `stop`, and rejects when the hub refuses the host. */
+  async run(): Promise<void> {
+    const welcome = new Promise<void>((resolve) => {
+      this.welcomed = resolve;
+    });
+    void welcome.then(() => this.fillHistory());
+    await this.reporter.run().finally(() => {
+      this.hasEnded = true;
+    });
+  }
+
+  stop(): void {
+    this.hasEnded = true;
+    this.reporter.stop();
+  }
+
+  /** Newest first, so that the charts that people open first are full first. */
+  private async fillHistory(): Promise<void> {
+    const { spool, link } = this.reporter;
+    const { latest, stretches } = spool.timeline.state;
+    if (!latest) return;
+    const end = (stretches[0]?.first ?? latest.second) + (stretches[0]?.shift ?? 0);
+    const start = end - this.surroundings.historyMinutes * SECONDS_PER_BLOCK;
+    for (let to = end, count = 1; to > start && !this.hasEnded; count++) {
+      const from = Math.max(start, minuteOf(to - 1) * SECONDS_PER_BLOCK);
+      const minute = new Minute(0, { ...latest, offset: 0, second: from });
+      for (let second = from; second < to; second++) {
+        const { host, gpus } = rowsOf(this.host.facts, this.host.sampleAt(second));
+        minute.add({ stamp: { ...latest, offset: 0, second }, host, gpus, events: [] });
+      }
+      spool.keep([minute]);
+      to = from;
+      await (count % MINUTES_PER_UPLOAD === 0 ? link.upload() : yieldTurn());
+      while (!link.isUp && !this.hasEnded) await sleep(1000);
+    }
+    await link.upload();
+    if (this.host.plan.fault === "offline") {
+      // Long enough for a live frame, so that the host has last values to show.
+      await sleep(2000);
+      this.stop();
+    }
+  }
+}
