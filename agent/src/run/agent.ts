@@ -1,0 +1,161 @@
+import { messageOf, nameProblem, UserError, type Welcome } from "@warpwatch/model";
+import { loadAddon } from "../addon";
+import type { Moment } from "../clock";
+import { hardwareIds, openSampler } from "../collectors";
+import type { Observation, Sampler } from "../collectors/sampler";
+import { RefusedError } from "../link";
+import { Notices } from "../notices";
+import { Reporter } from "../reporter";
+import { SpoolFolder } from "../spool";
+import { AgentState, type Machine, readMachine, type Saved } from "../state";
+import { type Handover, nextAttempt, restart, takeHandover } from "./restart";
+import type { AgentSettings } from "./settings";
+import { readToken } from "./token";
+
+/** A reimaged host is known by its GPUs, so the first handshake waits this long for a slow driver. */
+const DRIVER_PATIENCE_SECONDS = 10;
+
+/** Runs until the process exits or is replaced. Throws a UserError when it cannot go on. */
+export async function runAgent(settings: AgentSettings): Promise<never> {
+  const handover = takeHandover();
+  if (!handover && !settings.enrolOnly) restart({ attempts: 0 }, settings.token);
+  const machine = readMachine(settings.root, settings.name);
+  const problem = nameProblem(machine.name);
+  if (problem) throw new UserError(`The host's name ${problem}. Give another with --name.`);
+  const state = await AgentState.open(settings.stateFolder, machine);
+  return new Agent(settings, handover ?? { attempts: 0 }, machine, state).run();
+}
+
+class Agent {
+  private readonly notices: Notices;
+  private readonly token: string | null;
+  private readonly sampler: Sampler;
+  private reporter: Reporter | null = null;
+  private wantsRelease = false;
+  /** What follows once the reporter has stopped. Null is the end. */
+  private successor: Handover | null = null;
+  private isEnding = false;
+
+  constructor(
+    private readonly settings: AgentSettings,
+    private readonly handover: Handover,
+    private readonly machine: Machine,
+    private readonly state: AgentState,
+  ) {
+    this.notices = new Notices(settings.enrolOnly ? () => {} : console.error);
+    this.token = readToken(settings, state.saved.hostId !== null);
+    this.sampler = openSampler({
+      root: settings.root,
+      machineKey: state.key,
+      knownGpus: state.saved.knownGpus,
+      releaseSeconds: handover.releaseSeconds,
+    });
+  }
+
+  async run(): Promise<never> {
+    this.listen();
+    await this.report().catch(async (error) => {
+      if (!this.canEnrolAsItself(error)) throw error;
+      this.notices.say(`This is a clone of ${this.state.saved.machine.name}. Enrolling it as ${this.machine.name}.`);
+      await this.state.startAfresh(this.machine);
+      await this.report();
+    });
+    await this.remember({});
+    // Lets a SIGTERM that came meanwhile be heard, since a new process would forget it.
+    await new Promise(setImmediate);
+    if (this.successor && !this.isEnding) restart(this.successor, this.settings.token);
+    this.sampler.close();
+    process.exit(0);
+  }
+
+  private listen(): void {
+    const end = (): void => this.end();
+    process.on("SIGTERM", end).on("SIGINT", end);
+    process.on("SIGUSR2", () => {
+      this.wantsRelease = true;
+    });
+    if (this.settings.exitWithStdin) process.stdin.on("end", end).on("error", end).resume();
+  }
+
+  private end(): void {
+    this.isEnding = true;
+    this.reporter?.stop();
+  }
+
+  private async report(): Promise<void> {
+    if (this.isEnding) return;
+    const { settings, machine, state, sampler } = this;
+    const { bootSeconds } = loadAddon();
+    this.reporter = new Reporter({
+      hub: settings.hub,
+      once: settings.enrolOnly,
+      key: state.key,
+      folder: new SpoolFolder(state.spoolPath, settings.spoolBytes),
+      notices: this.notices,
+      gpuStates: state.saved.gpuStates,
+      now: (): Moment => ({ bootId: machine.bootId, bootSeconds: bootSeconds(), wallSeconds: Date.now() / 1000 }),
+      observe: () => sampler.observe(),
+      isKnown: ({ facts, status }) =>
+        facts.gpus.length > 0 ||
+        status.sources.every(({ state }) => state !== "hung") ||
+        process.uptime() > DRIVER_PATIENCE_SECONDS,
+      credentials: ({ facts }) => ({
+        secret: state.saved.secret,
+        enrolmentToken: this.token,
+        name: machine.name,
+        labels: settings.labels,
+        hardware: hardwareIds(settings.root, facts),
+        bootId: machine.bootId,
+        simulated: false,
+      }),
+      onWelcome: (welcome) => this.takeWelcome(welcome),
+      onChange: (observation) => this.rememberGpus(observation),
+      onSample: () => this.considerRestart(),
+    });
+    await this.reporter.run();
+  }
+
+  /** Under the original's name it could only be refused again, and it may be the original. */
+  private canEnrolAsItself(error: unknown): boolean {
+    const isClone = error instanceof RefusedError && error.refusal.code === "clone";
+    return isClone && this.token !== null && this.machine.name !== this.state.saved.machine.name;
+  }
+
+  private takeWelcome({ hostId }: Welcome): void {
+    void this.remember({ hostId, machine: this.machine });
+    if (!this.settings.enrolOnly) return;
+    console.log(`Enrolled as ${this.machine.name}.`);
+    this.end();
+  }
+
+  private rememberGpus({ facts, status }: Observation): void {
+    const gpuStates = Object.fromEntries(status.gpus.map(({ id, state }) => [id, state]));
+    void this.remember({ knownGpus: facts.gpus, gpuStates });
+  }
+
+  private remember(change: Partial<Saved>): Promise<void> {
+    return this.state
+      .update(change)
+      .catch((error) =>
+        this.notices.raise("state", `Cannot save the agent's state: ${messageOf(error)}`, "unwritable"),
+      );
+  }
+
+  /** Called just after a sample, so that the next process is up in time for the next one. */
+  private considerRestart(): void {
+    const { sampler, notices, settings, wantsRelease } = this;
+    if (settings.enrolOnly || !(wantsRelease || sampler.needsNewProcess())) return;
+    if (sampler.isStuck()) {
+      notices.raise("stuck", "The driver can be released only when the call that is stuck in it returns.");
+      return;
+    }
+    const { releaseSeconds } = settings;
+    this.successor = wantsRelease ? { attempts: 0, releaseSeconds } : nextAttempt(this.handover, process.uptime());
+    if (!this.successor) return;
+    notices.say(
+      wantsRelease ? `Releasing the driver for ${releaseSeconds} s.` : "Restarting to reach the driver again.",
+    );
+    // The next process sends the open minute, so nothing waits for the hub.
+    this.reporter?.stop({ waitForHub: false });
+  }
+}

@@ -1,0 +1,2 @@
+export { runAgent } from "./agent";
+export type { AgentSettings } from "./settings";

@@ -1,0 +1,54 @@
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { loadAddon } from "../addon";
+
+/** docs/delivery.md has what these save. */
+const LEAN_FLAGS = ["--max-semi-space-size=1", "--single-threaded", "--v8-pool-size=1", "--no-opt", "--no-sparkplug"];
+const HANDOVER = "WARPWATCH_AGENT_HANDOVER";
+const TOKEN = "WARPWATCH_TOKEN";
+const RETRY = { firstSeconds: 2, longestSeconds: 300 };
+
+/** What one process of an agent tells the next. */
+export interface Handover {
+  /** How many processes in a row have been replaced to reach the driver. */
+  attempts: number;
+  /** For how long the driver is to stay released. */
+  releaseSeconds?: number;
+}
+
+/** Null in the first process. What the environment brought is taken out of it, so that no child inherits it. */
+export function takeHandover(): Handover | null {
+  const text = process.env[HANDOVER];
+  delete process.env[HANDOVER];
+  delete process.env[TOKEN];
+  return text ? (JSON.parse(text) as Handover) : null;
+}
+
+/** The handover for a new attempt at the driver, or null while it is too soon for one. */
+export function nextAttempt({ attempts }: Handover, uptimeSeconds: number): Handover | null {
+  if (uptimeSeconds < Math.min(RETRY.longestSeconds, RETRY.firstSeconds * 2 ** attempts)) return null;
+  return { attempts: uptimeSeconds > 2 * RETRY.longestSeconds ? 1 : attempts + 1 };
+}
+
+/** Anyone on the host can read a process's arguments. */
+export function withoutToken(args: string[]): string[] {
+  return args.filter((arg, index) => !/^--token(=|$)/.test(arg) && args[index - 1] !== "--token");
+}
+
+/** Becomes a new, lean process of the same agent, under the same pid. */
+export function restart(handover: Handover, token: string | undefined): never {
+  const [, script = "", ...args] = process.argv;
+  const env = { ...process.env, [HANDOVER]: JSON.stringify(handover), ...(token ? { [TOKEN]: token } : {}) };
+  return loadAddon().replaceProcess(
+    process.execPath,
+    [process.execPath, ...LEAN_FLAGS, hostScriptFor(script), ...withoutToken(args)],
+    Object.entries(env).map(([name, value]) => `${name}=${value}`),
+  );
+}
+
+/** The small script with only a GPU host's commands. It is beside any other, but for the package's `bin`. */
+function hostScriptFor(script: string): string {
+  const folder = dirname(realpathSync(script));
+  const beside = join(folder, "host.cjs");
+  return existsSync(beside) ? beside : join(folder, "../apps/cli/dist/host.cjs");
+}

@@ -1,0 +1,18 @@
+import type { Labels } from "@warpwatch/model";
+import type { HubAddress } from "../link";
+
+export interface AgentSettings {
+  hub: HubAddress;
+  token: string | undefined;
+  tokenFile: string | undefined;
+  stateFolder: string;
+  /** Stands in for `/`. */
+  root: string;
+  name: string | undefined;
+  labels: Labels;
+  spoolBytes: number;
+  /** For how long SIGUSR2 releases the driver. */
+  releaseSeconds: number;
+  enrolOnly: boolean;
+  exitWithStdin: boolean;
+}
