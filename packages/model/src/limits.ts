@@ -26,6 +26,8 @@ export const limits = {
   pageSize: 1000,
   pointsPerSeries: 100_000,
   pointsPerAnswer: 500_000,
+  /** Stored rows below the hours tier that one request for history may need. */
+  rowsPerRead: 300_000,
   watchedHosts: 16,
   /** How far ahead of the hub's clock a sample may be. */
   futureSeconds: 5,

@@ -6,6 +6,7 @@ import type { Log } from "./log";
 import { migrate } from "./migrate";
 import { connectOnce, type Database, openPool } from "./pool";
 import { checkServer, connectionRefusal, serverAt } from "./server";
+import { openTelemetry, type Telemetry } from "./telemetry";
 
 export interface StoreOptions {
   /** Without it, the embedded database in `dataFolder` is used. */
@@ -22,6 +23,7 @@ export interface Store {
   kind: Database["kind"];
   prisma: PrismaClient;
   leases: Leases;
+  telemetry: Telemetry;
   ping(): Promise<void>;
   close(): Promise<void>;
 }
@@ -51,6 +53,7 @@ export async function openStore(options: StoreOptions): Promise<Store> {
     kind: database.kind,
     prisma,
     leases: new Leases(pool),
+    telemetry: openTelemetry(pool, options.log),
     ping: async () => void (await pool.query("SELECT 1")),
     close: () => (closed ??= close()),
   };

@@ -98,6 +98,7 @@ CREATE TABLE events (
   PRIMARY KEY (host_id, spool_id, sequence)
 );
 CREATE INDEX events_host_id_at_idx ON events (host_id, at);
+CREATE INDEX events_at_idx ON events (at);
 
 CREATE TABLE leases (
   name text PRIMARY KEY,

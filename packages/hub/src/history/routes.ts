@@ -9,6 +9,7 @@ import {
   seriesSchema,
 } from "@warpwatch/model";
 import { z } from "zod";
+import type { FleetHost } from "../fleet/fleet";
 import { requireHost } from "../fleet/routes";
 import { isoOfSecond } from "../fleet/views";
 import { HttpProblem } from "../http/problem";
@@ -54,12 +55,21 @@ function asSeries({ stepSeconds, traces: [trace] }: History): Series {
 export function addHistoryRoutes({ api, fleet, history, agents }: Services): void {
   type Scope = Parameters<typeof history.read>[0]["scope"];
 
+  function presentGpus(scope: Scope): { hostId: string; gpuId: string }[] {
+    const gpusOf = (host: FleetHost | undefined): { hostId: string; gpuId: string }[] =>
+      host ? fleet.gpusOf(host).map(({ id }) => ({ hostId: host.row.id, gpuId: id })) : [];
+    if (scope === "fleet") return fleet.hostsInService().flatMap(gpusOf);
+    if ("hostId" in scope) return gpusOf(fleet.host(scope.hostId));
+    return gpusOf(fleet.gpu(scope.gpuId)?.host).filter(({ gpuId }) => gpuId === scope.gpuId);
+  }
+
   const read = (scope: Scope, metrics: MetricName[], query: z.infer<typeof rangeQuerySchema>): Promise<History> =>
     history.read({
       scope,
       metrics,
       ...timeRangeOf(query),
       stepSeconds: query.stepSeconds,
+      presentGpus: presentGpus(scope),
       live: agents.liveBlocks.bind(agents),
     });
 

@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  type Block,
+  encodeBlock,
+  lastSecondOf,
+  limits,
+  messageOf,
+  type Refused,
+  type UploadAnswer,
+  uploadEnvelopeSchema,
+} from "@warpwatch/model";
+import { type Delivery, isUnavailable, type Log, type Telemetry } from "@warpwatch/store";
+import { CommitQueue, QueueFullError } from "./commit-queue";
+import { blockProblem, describeIssue, judge } from "./judge";
+import type { RetentionPolicy } from "./retention";
+
+export interface SeenBlock {
+  gpuId: string | null;
+  block: Block;
+}
+
+const KEEP_RETRY_MS = 1000;
+const OVER_SERIES_LIMIT = `a host may have had at most ${limits.seriesPerHost} series`;
+
+const mayPass = (error: unknown): boolean => error instanceof QueueFullError || isUnavailable(error);
+
+/** The way in for samples and events. */
+export class Intake {
+  private readonly queue: CommitQueue;
+  private readonly underWay = new Set<Promise<unknown>>();
+  private stopping = false;
+
+  constructor(
+    telemetry: Telemetry,
+    private readonly policy: RetentionPolicy,
+    private readonly log: Log,
+  ) {
+    this.queue = new CommitQueue(telemetry);
+  }
+
+  accept(hostId: string, spoolId: string, upload: unknown): Promise<UploadAnswer> {
+    const answer = this.commitUpload(hostId, spoolId, upload).catch((error: unknown): UploadAnswer => {
+      if (mayPass(error)) return { ok: false, retry: true, error: "The hub's database is unavailable or busy." };
+      // The agent keeps the data, so nothing is lost to a fault of the hub's.
+      this.log.error({ hostId, cause: messageOf(error) }, "could not store an upload");
+      return { ok: false, retry: true, error: "The hub could not store the upload. Its log says why." };
+    });
+    return this.track(answer);
+  }
+
+  keep(hostId: string, seen: readonly SeenBlock[]): Promise<void> {
+    return this.track(this.commitSeen(hostId, seen));
+  }
+
+  /** Waits for what is under way. If the database is down, that gets one more try. */
+  async stop(): Promise<void> {
+    this.stopping = true;
+    while (this.underWay.size > 0) await Promise.allSettled(this.underWay);
+  }
+
+  private async commitUpload(hostId: string, spoolId: string, upload: unknown): Promise<UploadAnswer> {
+    const envelope = uploadEnvelopeSchema.safeParse(upload);
+    if (!envelope.success) return { ok: false, retry: false, error: describeIssue(envelope.error, "upload") };
+    const { blocks, events, refused } = await judge(envelope.data, this.policy.bounds());
+    const spool = { id: spoolId, through: envelope.data.through, events };
+    const receipt = await this.queue.commit({ hostId, blocks, spool, refusedCount: refused.length });
+    if (!receipt) return { ok: false, retry: false, error: "This host has been deleted from the hub." };
+    const overLimit = receipt.overLimit.map(
+      (place): Refused => ({ what: "block", index: blocks[place]?.index ?? place, reason: OVER_SERIES_LIMIT }),
+    );
+    return { ok: true, refused: [...refused, ...overLimit] };
+  }
+
+  private async commitSeen(hostId: string, seen: readonly SeenBlock[]): Promise<void> {
+    const bounds = this.policy.bounds();
+    const blocks = seen
+      .filter(({ block }) => lastSecondOf(block) !== null && blockProblem(block, bounds) === null)
+      .map(({ gpuId, block }) => ({ gpuId, minute: block.minute, data: Buffer.from(encodeBlock(block)) }));
+    if (blocks.length === 0) return;
+    const delivery: Delivery = { hostId, blocks, spool: null, refusedCount: 0 };
+    for (;;) {
+      try {
+        await this.queue.commit(delivery);
+        return;
+      } catch (error) {
+        if (this.stopping || !mayPass(error)) throw error;
+      }
+      await sleep(KEEP_RETRY_MS);
+    }
+  }
+
+  private track<Result>(work: Promise<Result>): Promise<Result> {
+    this.underWay.add(work);
+    return work.finally(() => this.underWay.delete(work));
+  }
+}

@@ -1,0 +1,86 @@
+import { type Block, mergeBlocks } from "@warpwatch/model";
+import {
+  collect,
+  type Grid,
+  type HourRow,
+  hourAt,
+  hourStart,
+  type Rows,
+  type Span,
+  summariseHour,
+  type Tally,
+  type Tier,
+} from "@warpwatch/store";
+
+/** By metric number, all on one grid. */
+export type Tallies = ReadonlyMap<number, Tally>;
+
+/** Where one series' samples are. */
+export interface Source {
+  /** Null until the series' first block is stored. */
+  seriesId: number | null;
+  live: Block[];
+}
+
+export function spanOf({ from, stepSeconds, steps }: Grid): Span {
+  return { from: Math.max(0, Math.floor(from / 60)), to: Math.ceil((from + steps * stepSeconds) / 60) };
+}
+
+/** Adds a series' samples to `tallies`: from the tier where it is up to date, and otherwise from the seconds. */
+export async function readSeries(rows: Rows, source: Source, tier: Tier, span: Span, tallies: Tallies): Promise<void> {
+  if (tier === "seconds") {
+    for await (const { minute, columns } of blocksOf(rows, source, span)) {
+      for (const column of columns) tallies.get(column.number)?.addColumn(minute, column);
+    }
+    return;
+  }
+  const { seriesId, live } = source;
+  const hours = { from: hourStart(span.from), to: span.to };
+  const wanted = (number: number): boolean => tallies.has(number);
+  const addAll = (summaries: Tally[]): void => {
+    for (const summary of summaries) tallies.get(summary.number)?.addTally(summary);
+  };
+
+  // Marks are read before summaries, so an hour that is rolled up meanwhile is counted once.
+  const stale = seriesId === null ? [] : await collect(rows.staleHours(seriesId, hours));
+  const unfinished = new Set([...stale, ...live].map(({ minute }) => hourStart(minute)));
+  for (const hour of unfinished) {
+    const [earlier] = seriesId === null ? [] : await collect(rows.packs(seriesId, hourAt(hour), wanted));
+    const blocks = (await collect(blocksOf(rows, source, hourAt(hour)))).map(({ minute, columns }) => ({
+      minute,
+      columns: columns.filter(({ number }) => wanted(number)),
+    }));
+    addAll(summariseHour(hour, blocks, earlier?.tallies ?? []));
+  }
+
+  if (seriesId === null) return;
+  if (tier === "hours") {
+    for await (const row of rows.hours(seriesId, hours)) if (!unfinished.has(row.minute)) addHourRow(tallies, row);
+  } else {
+    for await (const pack of rows.packs(seriesId, hours, wanted)) {
+      if (!unfinished.has(pack.minute)) addAll(pack.tallies);
+    }
+  }
+}
+
+/** One block for each minute of the span that has any: what is stored, filled in from the live window. */
+export async function* blocksOf(rows: Rows, { seriesId, live }: Source, span: Span): AsyncGenerator<Block> {
+  const unstored = new Map<number, Block>();
+  const withLive = (block: Block): Block => {
+    const seen = unstored.get(block.minute);
+    unstored.delete(block.minute);
+    return seen ? mergeBlocks(block, seen) : block;
+  };
+  for (const block of live) {
+    if (block.minute >= span.from && block.minute < span.to) unstored.set(block.minute, withLive(block));
+  }
+  if (seriesId !== null) for await (const block of rows.blocks(seriesId, span)) yield withLive(block);
+  yield* unstored.values();
+}
+
+export function addHourRow(tallies: Tallies, { minute, metrics, counts, minima, means, maxima }: HourRow): void {
+  metrics.forEach((number, index) => {
+    const at = (values: number[]): number => values[index] ?? Number.NaN;
+    tallies.get(number)?.addReadings(minute * 60, at(counts), at(minima), at(means), at(maxima));
+  });
+}
