@@ -1,4 +1,10 @@
-import { hostCommands } from "./host-commands";
+import * as agent from "./commands/agent";
+import * as snapshot from "./commands/snapshot";
+import { hostSummaries } from "./host-summaries";
 import { runProgram } from "./program";
 
-void runProgram(hostCommands);
+// Behind a dynamic import esbuild would keep all of the model, and with it zod: two thirds of the script.
+void runProgram({
+  agent: { summary: hostSummaries.agent, load: async () => agent },
+  snapshot: { summary: hostSummaries.snapshot, load: async () => snapshot },
+});

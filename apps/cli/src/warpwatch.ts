@@ -1,9 +1,10 @@
-import { hostCommands } from "./host-commands";
+import { hostSummaries } from "./host-summaries";
 import { runProgram } from "./program";
 
 await runProgram({
   serve: { summary: "Run the hub", load: () => import("./commands/serve") },
-  ...hostCommands,
+  agent: { summary: hostSummaries.agent, load: () => import("./commands/agent") },
+  snapshot: { summary: hostSummaries.snapshot, load: () => import("./commands/snapshot") },
   demo: { summary: "Run a hub on scratch data with a made-up fleet", load: () => import("./commands/demo") },
   simulate: { summary: "Report made-up hosts to a hub", load: () => import("./commands/simulate") },
   user: { summary: "List and add users, and reset a lost password", load: () => import("./commands/user") },

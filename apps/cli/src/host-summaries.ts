@@ -1,0 +1,5 @@
+/** The commands that the agent's bundle carries. */
+export const hostSummaries = {
+  agent: "Report this host to a hub",
+  snapshot: "Show this host now, with no hub",
+};
