@@ -20,7 +20,7 @@ export interface ReporterOptions extends Omit<LinkOptions, "spool" | "credential
   observe(stamp: Stamp): Promise<Observation> | Observation;
   credentials(observation: Observation): Credentials;
   /** Whether the host is well enough known to greet the hub. By default it is after one sample. */
-  isKnown?(observation: Observation): boolean;
+  isKnown?(): boolean;
   /** Called after each sample is spooled, with most of a second to spare. */
   onSample?(): void;
   /** Called when the facts or the status have changed. */
@@ -82,7 +82,7 @@ export class Reporter {
       if (stamp) {
         const observation = await observe(stamp);
         this.report(stamp, observation, bootEvents(previous, moment));
-        if (!linked && !this.stopped && (isKnown?.(observation) ?? true)) {
+        if (!linked && !this.stopped && (isKnown?.() ?? true)) {
           linked = true;
           startLink();
         }

@@ -1,8 +1,7 @@
 import { messageOf, nameProblem, UserError, type Welcome } from "@warpwatch/model";
 import { loadAddon } from "../addon";
 import type { Moment } from "../clock";
-import { hardwareIds, openSampler } from "../collectors";
-import type { Observation, Sampler } from "../collectors/sampler";
+import { type HostSampler, hardwareIds, type Observation, openSampler } from "../collectors";
 import { RefusedError } from "../link";
 import { Notices } from "../notices";
 import { Reporter } from "../reporter";
@@ -11,9 +10,6 @@ import { AgentState, type Machine, readMachine, type Saved } from "../state";
 import { type Handover, nextAttempt, restart, takeHandover } from "./restart";
 import type { AgentSettings } from "./settings";
 import { readToken } from "./token";
-
-/** A reimaged host is known by its GPUs, so the first handshake waits this long for a slow driver. */
-const DRIVER_PATIENCE_SECONDS = 10;
 
 /** Runs until the process exits or is replaced. Throws a UserError when it cannot go on. */
 export async function runAgent(settings: AgentSettings): Promise<never> {
@@ -29,7 +25,7 @@ export async function runAgent(settings: AgentSettings): Promise<never> {
 class Agent {
   private readonly notices: Notices;
   private readonly token: string | null;
-  private readonly sampler: Sampler;
+  private readonly sampler: HostSampler;
   private reporter: Reporter | null = null;
   private wantsRelease = false;
   /** What follows once the reporter has stopped. Null is the end. */
@@ -95,10 +91,8 @@ class Agent {
       gpuStates: state.saved.gpuStates,
       now: (): Moment => ({ bootId: machine.bootId, bootSeconds: bootSeconds(), wallSeconds: Date.now() / 1000 }),
       observe: () => sampler.observe(),
-      isKnown: ({ facts, status }) =>
-        facts.gpus.length > 0 ||
-        status.sources.every(({ state }) => state !== "hung") ||
-        process.uptime() > DRIVER_PATIENCE_SECONDS,
+      // A reimaged host may be known only by its GPUs.
+      isKnown: () => !sampler.isWaiting(),
       credentials: ({ facts }) => ({
         secret: state.saved.secret,
         enrolmentToken: this.token,
