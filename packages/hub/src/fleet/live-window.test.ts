@@ -1,0 +1,25 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { LiveWindow, WINDOW_SECONDS } from "./live-window";
+
+test("a window gives back its latest seconds as they were put, unknowns and gaps included", () => {
+  const sample = fc.tuple(fc.integer({ min: 1, max: 40 }), fc.option(fc.integer({ min: -60, max: 100 })));
+  fc.assert(
+    fc.property(fc.array(sample, { maxLength: 200, size: "max" }), (samples) => {
+      const window = new LiveWindow([{ number: 1, scale: { base: 10, exponent: 0 } }]);
+      let second = 1_800_000_000;
+      const put = samples.map(([gap, value]) => {
+        second += gap;
+        window.put(second, [value]);
+        return [second, value];
+      });
+      const from = second - WINDOW_SECONDS + 1;
+      const read = window
+        .blocks(from, second + 1)
+        .flatMap(({ minute, columns }) => [...columns[0].values].map((value, index) => [minute * 60 + index, value]));
+      expect(read.filter(([, value]) => !Number.isNaN(value))).toEqual(
+        put.filter(([at, value]) => at >= from && value !== null),
+      );
+    }),
+  );
+});

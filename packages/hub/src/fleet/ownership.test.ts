@@ -1,0 +1,55 @@
+import { randomUUID } from "node:crypto";
+import { afterAll, describe, expect, test } from "vitest";
+import { nowSecond, startTestHub } from "../../../../tests/support/hub";
+import { lacksPostgres, startPostgres } from "../../../../tests/support/postgres";
+import { cleanUp } from "../../../../tests/support/processes";
+import { migratedDataFolder } from "../../../../tests/support/stores";
+import { until } from "../../../../tests/support/wait";
+
+afterAll(cleanUp);
+
+test("after a restart, a host that has not come back is offline with its last values and its open minute", async () => {
+  const dataFolder = await migratedDataFolder();
+  const before = await startTestHub({}, { dataFolder });
+  const agent = await before.agent();
+  const second = nowSecond();
+  await agent.describe(["GPU-kept"]);
+  await agent.frame(second, [64]);
+  await before.stop();
+
+  const after = await startTestHub({}, { dataFolder });
+  try {
+    expect(await after.api.get("/gpus/GPU-kept")).toMatchObject({
+      hostState: "offline",
+      sampledAt: new Date(second * 1000).toISOString(),
+      metrics: { utilizationPercent: 64, powerWatts: null },
+    });
+    expect(await after.utilisations("GPU-kept")).toEqual([[second, 64]]);
+  } finally {
+    await after.stop();
+  }
+});
+
+describe.skipIf(lacksPostgres())("two hubs on one PostgreSQL", () => {
+  test("each sees the other's hosts, lets no clone in, and passes on a deletion", async ({ onTestFinished }) => {
+    const postgres = await startPostgres();
+    onTestFinished(() => postgres.stop());
+    const database = { databaseUrl: postgres.url };
+    const [owner, other] = [await startTestHub({}, database), await startTestHub({}, database)];
+    onTestFinished(async () => void (await Promise.all([owner.stop(), other.stop()])));
+
+    const agent = await owner.agent();
+    await agent.describe(["GPU-shared"]);
+    await agent.frame(nowSecond(), [31]);
+    await until("the other hub to see it", async () => {
+      const gpu = await other.api.get("/gpus/GPU-shared");
+      return gpu.hostState === "online" && gpu.metrics.utilizationPercent === 31;
+    });
+    await expect(other.agent({ ...agent.hello, bootId: randomUUID(), instanceId: randomUUID() })).rejects.toThrow(
+      /copied/,
+    );
+    await other.api.delete(`/hosts/${agent.hostId}`);
+    await agent.closed();
+    expect((await owner.api.get("/hosts")).items).toEqual([]);
+  });
+});

@@ -1,0 +1,90 @@
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { ADMIN_TOKEN } from "../../../../tests/support/api";
+import { startTestHub, type TestHub } from "../../../../tests/support/hub";
+import { cleanUp } from "../../../../tests/support/processes";
+
+let hub: TestHub;
+beforeAll(async () => {
+  hub = await startTestHub();
+});
+afterAll(() => hub.stop().finally(cleanUp));
+
+const authorization = `Bearer ${ADMIN_TOKEN}`;
+const postRaw = (body: unknown) =>
+  fetch(`${hub.url}/api/v1/enrolment-tokens`, { method: "POST", headers: { authorization }, body, duplex: "half" });
+
+async function problemOf(pending: Promise<Response>) {
+  const response = await pending;
+  expect(response.headers.get("content-type")).toBe("application/problem+json");
+  const problem = await response.json();
+  expect(problem.status).toBe(response.status);
+  return [problem.status, problem.errors?.[0].field];
+}
+
+describe("a bad request gets a problem document that names the field", () => {
+  test.each([
+    ["{", 400, "body"],
+    ["[]", 400, "body"],
+    ['{"maxUses":0}', 400, "maxUses"],
+    ['{"maxuses":1}', 400, "maxuses"],
+    ['{"labels":{"a b":"c"}}', 400, "labels.a b"],
+    ['{"labels":{"a":"\\u0000"}}', 400, "labels.a"],
+    [`"${"x".repeat(100_000)}"`, 413, "body"],
+  ])("body %#", async (body, status, field) => {
+    expect(await problemOf(postRaw(body))).toEqual([status, field]);
+  });
+
+  test("a long body that does not state its length", async () => {
+    expect(await problemOf(postRaw(new Blob([" ".repeat(100_000)]).stream()))).toEqual([413, "body"]);
+  });
+
+  test.each([
+    ["/hosts?limit=1001", 400, "limit"],
+    ["/hosts?cursor=nonsense", 400, "cursor"],
+    ["/hosts/%00", 400, "id"],
+    ["/hosts/absent", 404, undefined],
+    ["/gpus/absent/series?metric=powerWatts", 404, undefined],
+    ["/gpus/x/series", 400, "metric"],
+    ["/gpus/x/series?metric=speed", 400, "metric"],
+    ["/gpus/x/series?metric=powerWatts&stepSeconds=0", 400, "stepSeconds"],
+    ["/fleet/history?metrics=powerWatts&from=yesterday", 400, "from"],
+    ["/fleet/history?metrics=powerWatts&from=2026-02-30T00:00:00Z", 400, "from"],
+    ["/fleet/history?metrics=powerWatts&from=2026-01-02&to=2026-01-01", 400, "from"],
+    ["/nowhere", 404, undefined],
+    ["/setup", 405, undefined],
+  ])("GET %s", async (path, status, field) => {
+    expect(await problemOf(hub.api.send("GET", path))).toEqual([status, field]);
+  });
+});
+
+test("bodies and times are taken as people really send them", async () => {
+  for (const body of [undefined, "{}", '\ufeff{"maxUses":null}\r\n']) expect((await postRaw(body)).status).toBe(201);
+  for (const from of ["", "2026-01-01", "2026-01-01T10:00Z", "2026-01-01T10:00:00.123456+02:00"]) {
+    expect((await hub.api.send("GET", `/fleet/history?metrics=powerWatts&from=${from}&to=2026-01-02`)).status).toBe(
+      200,
+    );
+  }
+});
+
+test("lists come in natural order, and a page is not shifted by a host that leaves", async () => {
+  const agents = await Promise.all(["node-10", "node-2", "node-1", "node-02"].map((name) => hub.agent({ name })));
+  const first = await hub.api.get("/hosts?limit=2");
+  await hub.api.delete(`/hosts/${agents[2].hostId}`);
+  const second = await hub.api.get(`/hosts?limit=2&cursor=${first.next}`);
+  expect([...first.items, ...second.items].map(({ name }) => name)).toEqual(["node-1", "node-02", "node-2", "node-10"]);
+  expect(second.next).toBeNull();
+});
+
+test("the OpenAPI document describes the routes' own schemas", async () => {
+  const { openapi, paths } = await hub.api.get("/openapi.json");
+  expect(openapi).toBe("3.1.0");
+  const { parameters, responses } = paths["/api/v1/gpus/{id}/series"].get;
+  expect(parameters.map(({ name }) => name).sort()).toEqual(["from", "id", "metric", "stepSeconds", "to"]);
+  expect(responses[200].content["application/json"].schema.required).toEqual(["stepSeconds", "points"]);
+});
+
+test("retention can be changed", async () => {
+  const retention = { secondsDays: 2, minutesDays: 30, hoursDays: 400 };
+  await hub.api.put("/settings/retention", retention);
+  expect(await hub.api.get("/settings")).toMatchObject({ retention, retentionFixed: [], database: "embedded" });
+});
