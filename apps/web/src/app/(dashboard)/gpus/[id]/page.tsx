@@ -1,0 +1,1 @@
+export { GpuPage as default } from "../../../../gpu/gpu-page";

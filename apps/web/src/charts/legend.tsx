@@ -1,0 +1,55 @@
+import type { ReactNode } from "react";
+import { formatValue } from "../lib/format";
+import { Term } from "../ui/term";
+import styles from "./charts.module.css";
+import type { ChartSpec, Line } from "./lines";
+import { pointNear } from "./points";
+import type { Timeline } from "./use-timeline";
+
+const MANY_LINES = 4;
+/** A live line ends a few seconds short of now, or with long steps a few steps short. */
+const LATEST_WITHIN = { seconds: 10, steps: 3 };
+
+/** A line's value under the crosshair; without one, its latest value, or in a fixed range its peak. */
+export function readout({ points }: Line, { unit }: ChartSpec, timeline: Timeline, second: number | null): string {
+  const { span, stepSeconds, range } = timeline;
+  if (second === null && unit === "flags") return "";
+  if (second === null && !range.live) {
+    const within = points.filter(({ x }) => x + stepSeconds > span.from && x <= span.to);
+    return within.length === 0 ? "–" : formatValue(unit, Math.max(...within.map(({ max }) => max)));
+  }
+  const reach = second === null ? Math.max(LATEST_WITHIN.seconds, LATEST_WITHIN.steps * stepSeconds) : stepSeconds;
+  const point = pointNear(points, second ?? span.to, reach);
+  if (!point) return "–";
+  return unit === "flags" ? "on" : formatValue(unit, point.y);
+}
+
+interface LegendProps {
+  lines: Line[];
+  values: string[];
+  /** The only line is what the chart's title names. */
+  unnamed: boolean;
+  showsPeaks: boolean;
+}
+
+export function Legend({ lines, values, unnamed, showsPeaks }: LegendProps): ReactNode {
+  const many = lines.length >= MANY_LINES;
+  return (
+    <ul className={styles.legend} data-many={many}>
+      {lines.map(({ label, explanation, colour, dashed }, at) => (
+        <li key={label}>
+          {!unnamed && (
+            <>
+              <span
+                className={styles.swatch}
+                style={{ color: `var(--${colour})`, borderTopStyle: dashed ? "dotted" : "solid" }}
+              />
+              {explanation ? <Term means={explanation}>{label}</Term> : label}
+            </>
+          )}
+          {unnamed && showsPeaks && "peak"} <strong>{values[at]}</strong>
+        </li>
+      ))}
+    </ul>
+  );
+}

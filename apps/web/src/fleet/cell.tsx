@@ -1,0 +1,69 @@
+import { OctagonAlert } from "lucide-react";
+import Link from "next/link";
+import type { CSSProperties, ReactNode } from "react";
+import { formatMemory, formatValue, gpuTitle, NOT_REPORTED, shareOf, shortModel } from "../lib/format";
+import { gpuPath } from "../lib/paths";
+import styles from "./cell.module.css";
+import type { GpuView } from "./model";
+
+function headline(gpu: GpuView): string {
+  if (gpu.state !== "ok") return gpu.state;
+  if (gpu.use === "free" || gpu.use === "held") return gpu.use;
+  if (gpu.utilizationPercent === null && gpu.migEnabled) return "MIG";
+  return formatValue("percent", gpu.utilizationPercent);
+}
+
+/** All that the fleet page knows about a GPU, a line for each fact. */
+export function describeGpu(gpu: GpuView): string[] {
+  const notes = {
+    stale: "Old values: the host does not report",
+    held: "Held: idle, but a program or its memory is on it",
+    free: "Free",
+    fault: `The GPU is ${gpu.state}`,
+    unknown: gpu.migEnabled
+      ? "MIG: split into instances, with no load for the whole"
+      : gpu.state === "asleep" && "Asleep",
+    busy: null,
+  };
+  return [
+    `${gpu.hostName} ${gpuTitle(gpu)} · ${shortModel(gpu.name)}`,
+    notes[gpu.use],
+    `Utilisation ${formatValue("percent", gpu.utilizationPercent)}`,
+    `Memory ${formatMemory(gpu.memoryUsedBytes, gpu.memoryTotalBytes)}`,
+    `Power ${formatValue("watts", gpu.powerWatts)}`,
+    `Temperature ${formatValue("celsius", gpu.celsius)}`,
+    gpu.users.length > 0 && `Used by ${gpu.users.join(", ")}`,
+  ].filter((line) => typeof line === "string");
+}
+
+export function Cell({ gpu }: { gpu: GpuView }): ReactNode {
+  const shares = {
+    "--busy": (gpu.utilizationPercent ?? 0) / 100,
+    "--memory": shareOf(gpu.memoryUsedBytes, gpu.memoryTotalBytes) ?? 0,
+  };
+  const memory = formatValue("bytes", gpu.use === "free" ? gpu.memoryTotalBytes : gpu.memoryUsedBytes);
+  const lines = describeGpu(gpu);
+  return (
+    <Link
+      href={gpuPath(gpu.id)}
+      prefetch={false}
+      className={styles.cell}
+      data-use={gpu.use}
+      style={shares as CSSProperties}
+      aria-label={lines.join(". ")}
+      title={lines.join("\n")}
+    >
+      <span>
+        <strong>
+          {gpu.use === "fault" && <OctagonAlert />}
+          {headline(gpu)}
+        </strong>
+        <span className={styles.index}>{gpu.index !== null && `#${gpu.index}`}</span>
+      </span>
+      <span className={styles.detail}>
+        <span className={styles.users}>{gpu.users.join(", ")}</span>
+        <span className={styles.memory}>{memory === NOT_REPORTED ? "–" : memory}</span>
+      </span>
+    </Link>
+  );
+}

@@ -1,0 +1,75 @@
+import type { Palette } from "../lib/use-theme";
+import type { HeatLayout, Square } from "./heat-layout";
+import { hasProblem, type Use } from "./model";
+
+interface Look {
+  label: string;
+  fill?: string;
+  outline?: string;
+  /** Strokes across a unit square, so that no state is told by colour alone. */
+  mark?: { colour: string; strokes: [x0: number, y0: number, x1: number, y1: number][] };
+}
+
+export const looks: Record<Use, Look> = {
+  busy: { label: "busy, by load", fill: "load" },
+  held: { label: "held but idle", fill: "load" },
+  free: { label: "free", outline: "good" },
+  unknown: {
+    label: "not reported",
+    outline: "line-strong",
+    mark: { colour: "muted", strokes: [[0.25, 0.75, 0.75, 0.25]] },
+  },
+  stale: {
+    label: "offline or failing",
+    fill: "warning-wash",
+    mark: { colour: "warning", strokes: [[0.25, 0.5, 0.75, 0.5]] },
+  },
+  fault: {
+    label: "lost or hung",
+    fill: "fault",
+    mark: {
+      colour: "surface",
+      strokes: [
+        [0.25, 0.25, 0.75, 0.75],
+        [0.25, 0.75, 0.75, 0.25],
+      ],
+    },
+  },
+};
+
+/** The opacity of a square's fill. */
+export function strengthOf(use: Use, utilizationPercent: number): number {
+  return looks[use].fill === "load" ? 0.14 + 0.0086 * utilizationPercent : 1;
+}
+
+const stateOf = ({ host, gpu }: Square): Use => gpu?.use ?? (hasProblem(host) ? "stale" : "unknown");
+
+export function paintHeat(context: CanvasRenderingContext2D, { squares, pitch }: HeatLayout, palette: Palette): void {
+  const size = pitch - (pitch > 14 ? 2 : 1);
+  for (const square of squares) {
+    const { x, y, gpu } = square;
+    const use = stateOf(square);
+    const { fill, outline, mark } = looks[use];
+    if (fill) {
+      context.globalAlpha = strengthOf(use, gpu?.utilizationPercent ?? 0);
+      context.fillStyle = palette(fill);
+      context.fillRect(x, y, size, size);
+      context.globalAlpha = 1;
+    }
+    if (outline) {
+      context.lineWidth = 1;
+      context.strokeStyle = palette(outline);
+      context.strokeRect(x + 0.5, y + 0.5, size - 1, size - 1);
+    }
+    if (mark) {
+      context.beginPath();
+      for (const [x0, y0, x1, y1] of mark.strokes) {
+        context.moveTo(x + x0 * size, y + y0 * size);
+        context.lineTo(x + x1 * size, y + y1 * size);
+      }
+      context.lineWidth = 1.5;
+      context.strokeStyle = palette(mark.colour);
+      context.stroke();
+    }
+  }
+}

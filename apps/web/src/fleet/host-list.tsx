@@ -1,0 +1,74 @@
+import { useWindowVirtualizer } from "@tanstack/react-virtual";
+import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import { counted, formatNumber, formatValue } from "../lib/format";
+import { Muted } from "../ui/layout";
+import type { Group } from "./filter";
+import styles from "./fleet.module.css";
+import { HeatMap } from "./heat-map";
+import { HostRow } from "./host-row";
+import { totalsOf } from "./totals";
+
+const ROW_PIXELS = 56;
+
+interface Item {
+  key: string;
+  /** Called only while the item is on screen. */
+  render(): ReactNode;
+}
+
+function GroupHeading({ group }: { group: Group }): ReactNode {
+  const { hosts, gpus, byUse, utilizationPercent } = totalsOf(group.hosts);
+  const load = `load ${formatValue("percent", utilizationPercent)}`;
+  return (
+    <div className={styles.group}>
+      <h2>{group.name}</h2>
+      <Muted>
+        {[counted(hosts, "host"), counted(gpus, "GPU"), load, `${formatNumber(byUse.free)} free`].join(" · ")}
+      </Muted>
+    </div>
+  );
+}
+
+function itemsOf(groups: Group[], view: "rows" | "heat"): Item[] {
+  const gpuCount = groups.flatMap(({ hosts }) => hosts).reduce((sum, { gpus }) => sum + gpus.length, 0);
+  return groups.flatMap((group) => {
+    const { name, hosts } = group;
+    const heading = name === null ? [] : [{ key: `heading ${name}`, render: () => <GroupHeading group={group} /> }];
+    const body =
+      view === "heat"
+        ? [{ key: `heat ${name}`, render: () => <HeatMap hosts={hosts} gpusOnPage={gpuCount} /> }]
+        : hosts.map((host) => ({ key: `${host.id} ${name}`, render: () => <HostRow host={host} /> }));
+    return [...heading, ...body];
+  });
+}
+
+export function HostList({ groups, view }: { groups: Group[]; view: "rows" | "heat" }): ReactNode {
+  const list = useRef<HTMLElement>(null);
+  const [top, setTop] = useState(0);
+  // What lies above the list changes height with the data, so this is measured after every render.
+  useLayoutEffect(() => setTop(list.current?.offsetTop ?? 0));
+
+  const items = itemsOf(groups, view);
+  const virtualizer = useWindowVirtualizer({
+    count: items.length,
+    getItemKey: (at) => items[at]?.key ?? at,
+    estimateSize: () => ROW_PIXELS,
+    scrollMargin: top,
+    overscan: 8,
+  });
+  return (
+    <section ref={list} className={styles.list} aria-label="Hosts" style={{ height: virtualizer.getTotalSize() }}>
+      {virtualizer.getVirtualItems().map(({ key, index, start }) => (
+        <div
+          key={key}
+          ref={virtualizer.measureElement}
+          data-index={index}
+          className={styles.item}
+          style={{ top: start - top }}
+        >
+          {items[index]?.render()}
+        </div>
+      ))}
+    </section>
+  );
+}

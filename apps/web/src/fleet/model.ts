@@ -1,0 +1,88 @@
+import type { GpuCell, GpuOutline, HostOutline } from "@warpwatch/model";
+import { shareOf, shortModel } from "../lib/format";
+import { isStale } from "../lib/time";
+import type { LiveHost } from "../live/state";
+
+const MEBIBYTE = 2 ** 20;
+const BUSY_PERCENT = 5;
+/** Memory above this share is someone's, even where the agent cannot see the process. */
+const HELD_SHARE = 0.05;
+
+/** What a GPU is doing. Only a fresh reading can make it busy, held or free. */
+export type Use = "busy" | "held" | "free" | "unknown" | "fault" | "stale";
+
+export interface GpuView extends GpuOutline {
+  hostName: string;
+  use: Use;
+  utilizationPercent: number | null;
+  memoryUsedBytes: number | null;
+  powerWatts: number | null;
+  celsius: number | null;
+}
+
+export interface HostView extends Omit<HostOutline, "gpus"> {
+  stale: boolean;
+  /** Seconds since the last sample, if there was one. */
+  age: number | null;
+  cpuPercent: number | null;
+  gpus: GpuView[];
+}
+
+export function classify(gpu: Omit<GpuView, "use">, stale: boolean): Use {
+  if (stale) return "stale";
+  if (gpu.state === "lost" || gpu.state === "hung") return "fault";
+  if (gpu.state === "asleep" || gpu.utilizationPercent === null) return "unknown";
+  if (gpu.utilizationPercent >= BUSY_PERCENT) return "busy";
+  const memoryShare = shareOf(gpu.memoryUsedBytes, gpu.memoryTotalBytes);
+  if (gpu.processCount || (memoryShare !== null && memoryShare > HELD_SHARE)) return "held";
+  return gpu.processCount === null && memoryShare === null ? "unknown" : "free";
+}
+
+const NO_CELL: GpuCell = [null, null, null, null];
+
+export function viewOf({ outline, cells }: LiveHost, now: number): HostView {
+  const [, second = null, cpuPercent = null, gpuCells = []] = cells ?? [];
+  const stale = isStale(outline.state, second, now);
+  const gpus = outline.gpus.map((gpu, at): GpuView => {
+    const [utilizationPercent, mebibytes, powerWatts, celsius] = gpuCells[at] ?? NO_CELL;
+    const memoryUsedBytes = mebibytes === null ? null : mebibytes * MEBIBYTE;
+    const read = { ...gpu, hostName: outline.name, utilizationPercent, memoryUsedBytes, powerWatts, celsius };
+    return Object.assign(read, { use: classify(read, stale) });
+  });
+  return { ...outline, stale, age: second === null ? null : now - second, cpuPercent, gpus };
+}
+
+/** An absent source is no fault: a host need not have every maker's driver. */
+export function failingSources(host: HostView): HostView["troubles"] {
+  return host.stale ? [] : host.troubles.filter(({ state }) => state !== "absent");
+}
+
+export function hasProblem(host: HostView): boolean {
+  return host.stale || failingSources(host).length > 0 || host.gpus.some(({ use }) => use === "fault");
+}
+
+/** How often each name occurs, commonest first. */
+export function tally(names: Iterable<string>): [name: string, count: number][] {
+  const counts = new Map<string, number>();
+  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return [...counts].sort(([oneName, one], [otherName, other]) => other - one || oneName.localeCompare(otherName));
+}
+
+/** "8 × H200" */
+export function modelsOf(gpus: readonly { name: string }[]): string {
+  const models = tally(gpus.map(({ name }) => name)).map(([name, count]) => `${count} × ${shortModel(name)}`);
+  return models.join(", ") || "no GPUs";
+}
+
+/** The mean of the known values, or null when there is none. */
+export function meanOf(values: (number | null)[]): number | null {
+  const sum = sumOf(values);
+  return sum === null ? null : sum / values.filter((value) => value !== null).length;
+}
+
+export function sumOf(values: (number | null)[]): number | null {
+  return values.reduce((sum, value) => (value === null ? sum : (sum ?? 0) + value), null);
+}
+
+/** The GPUs whose values describe the present. */
+export const isReporting = ({ use }: GpuView): boolean => use !== "stale" && use !== "fault";

@@ -1,0 +1,73 @@
+import { type FleetEvent, limits, type Page } from "@warpwatch/model";
+import type { ReactNode } from "react";
+import type { Mark } from "../charts/marks";
+import type { Range } from "../charts/range";
+import { useRangeFetch } from "../charts/use-timeline";
+import { formatNumber, gpuTitle } from "../lib/format";
+import { formatDuration, formatMoment, secondsOf } from "../lib/time";
+import { Card } from "../ui/layout";
+import { Notice, Status } from "../ui/status";
+import { Table } from "../ui/table";
+
+interface NamedGpu {
+  id: string;
+  index: number | null;
+}
+
+function markOf({ t, kind, gpuId, data }: FleetEvent, gpus: NamedGpu[]): Mark {
+  const second = secondsOf(t);
+  const gpu = gpus.find(({ id }) => id === gpuId);
+  const subject = gpu ? gpuTitle(gpu) : (gpuId ?? "Host");
+  if (kind === "boot") return { second, tone: "plain", text: "The host booted" };
+  if (kind === "gpu-state") {
+    if (data.state === "ok") return { second, tone: "good", text: `${subject} answers again` };
+    return { second, tone: data.state === "asleep" ? "plain" : "fault", text: `${subject} is ${data.state}` };
+  }
+  if (kind === "spool-dropped") {
+    const lost = typeof data.seconds === "number" ? `${formatDuration(data.seconds)} of samples` : "samples";
+    return { second, tone: "warning", text: `The agent dropped ${lost} before it could send them (${data.cause})` };
+  }
+  const details = Object.entries(data).map(([name, value]) => `${name} ${value}`);
+  return { second, tone: "plain", text: [`${subject}: ${kind}`, ...details].join(", ") };
+}
+
+export interface Events {
+  /** Newest first. */
+  marks: Mark[];
+  incomplete: boolean;
+  failure: string | undefined;
+}
+
+/** The host's events in the range. With `onlyThese`, those of other GPUs are left out. */
+export function useEvents(hostId: string, range: Range, gpus: NamedGpu[], onlyThese = false): Events {
+  const path = `/hosts/${encodeURIComponent(hostId)}/events?limit=${limits.pageSize}`;
+  const { data, error } = useRangeFetch<Page<FleetEvent>>(path, range, hostId);
+  const marks = (data?.answer.items ?? [])
+    .filter(({ gpuId }) => !onlyThese || gpuId === null || gpus.some(({ id }) => id === gpuId))
+    .map((event) => markOf(event, gpus))
+    .sort((one, other) => other.second - one.second);
+  return { marks, incomplete: Boolean(data?.answer.next), failure: error?.message };
+}
+
+export function EventsCard({ events: { marks, incomplete, failure } }: { events: Events }): ReactNode {
+  return (
+    <Card title="Events">
+      {failure && <Notice tone="fault">{failure}</Notice>}
+      {incomplete && (
+        <Notice tone="plain">
+          This range has over {formatNumber(limits.pageSize)} events. Zoom in to see the rest.
+        </Notice>
+      )}
+      <Table
+        label="Events"
+        items={marks}
+        keyOf={(_, at) => String(at)}
+        empty={failure ? undefined : "No boot, change of GPU state or dropped data in this range."}
+        columns={[
+          { name: "Time", cell: ({ second }) => formatMoment(second) },
+          { name: "Event", fit: "wrap", cell: ({ tone, text }) => <Status tone={tone}>{text}</Status> },
+        ]}
+      />
+    </Card>
+  );
+}

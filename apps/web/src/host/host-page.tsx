@@ -1,0 +1,112 @@
+"use client";
+
+import { type GpuMetricName, type HostDetail, hostMetrics } from "@warpwatch/model";
+import { useParams, useRouter } from "next/navigation";
+import type { ReactNode } from "react";
+import { ChartGrid } from "../charts/chart-grid";
+import { type ChartSpec, metricChart } from "../charts/lines";
+import { useTimeline } from "../charts/use-timeline";
+import { modelsOf } from "../fleet/model";
+import { counted } from "../lib/format";
+import { hostPath } from "../lib/paths";
+import { formatMoment, secondsOf } from "../lib/time";
+import { useNow } from "../live/hooks";
+import { NotFound } from "../shell/dead-ends";
+import { Fetched } from "../ui/fetched";
+import { Columns, Muted, Title } from "../ui/layout";
+import { LabelTags, Notice, SimulatedTag } from "../ui/status";
+import { EventsCard, useEvents } from "./events";
+import { GpusCard } from "./gpu-table";
+import { Freshness, Heading, isOld } from "./heading";
+import { DEFAULT_RANGE, HistoryBar } from "./history-bar";
+import { HostActions } from "./host-actions";
+import { HostFactsCard, SourcesCard } from "./host-facts";
+import { ProcessesCard } from "./processes";
+import { useHost } from "./use-host";
+
+const PER_GPU: GpuMetricName[] = [
+  "utilizationPercent",
+  "memoryUsedBytes",
+  "powerWatts",
+  "temperatureCelsius",
+  "smClockMhz",
+  "pcieRxBytesPerSecond",
+];
+
+function chartsOf({ gpus, facts }: HostDetail): ChartSpec[] {
+  const gpuCharts = (gpus.length > 0 ? PER_GPU : []).map((metric) => ({
+    ...metricChart(metric),
+    ceiling: metric === "memoryUsedBytes" ? Math.max(...gpus.map((gpu) => gpu.memoryTotalBytes ?? 0)) : null,
+    lines: gpus.map(({ id, index }) => ({ label: index === null ? id.slice(-6) : `#${index}`, metric, gpuId: id })),
+  }));
+  const hostCharts = hostMetrics.map(({ name }) => ({
+    ...metricChart(name),
+    ceiling: name === "hostMemoryUsedBytes" ? facts?.memoryTotalBytes : null,
+  }));
+  return [...gpuCharts, ...hostCharts];
+}
+
+function Notices({ host: { retiredAt, refusedCount, sources, state } }: { host: HostDetail }): ReactNode {
+  const failing = sources.filter(
+    (source) => state === "online" && (source.state === "failed" || source.state === "hung"),
+  );
+  return (
+    <>
+      {retiredAt && <Notice tone="plain">Retired on {formatMoment(secondsOf(retiredAt))}. Its history is kept.</Notice>}
+      {failing.map((source) => (
+        <Notice key={source.name} tone="warning">
+          <strong>{`${source.name} ${source.state}.`}</strong> {source.detail}
+        </Notice>
+      ))}
+      {refusedCount > 0 && (
+        <Notice tone="warning">
+          The hub has refused {counted(refusedCount, "block or event", "blocks or events")} from this host as invalid,
+          too old or from the future. The agent's log has the reasons.
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function Host({ host, onChanged }: { host: HostDetail; onChanged(): unknown }): ReactNode {
+  const router = useRouter();
+  const stale = isOld(host.state, host.sampledAt, useNow());
+  const charts = chartsOf(host);
+  const timeline = useTimeline({
+    path: `${hostPath(host.id)}/history`,
+    charts,
+    defaultRange: DEFAULT_RANGE,
+    hostId: host.id,
+  });
+  const events = useEvents(host.id, timeline.range, host.gpus);
+  return (
+    <>
+      <Title>{host.name}</Title>
+      <Heading
+        title={host.name}
+        actions={<HostActions host={host} onChanged={onChanged} onDeleted={() => router.replace("/")} />}
+      >
+        <Muted>{modelsOf(host.gpus)}</Muted>
+        {!host.retiredAt && <Freshness state={host.state} sampledAt={host.sampledAt} />}
+        {host.simulated && <SimulatedTag />}
+        <LabelTags labels={host.labels} />
+      </Heading>
+      <Notices host={host} />
+      <GpusCard gpus={host.gpus} />
+      <HistoryBar timeline={timeline} sampledAt={host.sampledAt} />
+      <ChartGrid timeline={timeline} charts={charts} marks={events.marks} />
+      {host.gpus.length > 0 && <ProcessesCard gpus={host.gpus} stale={stale} />}
+      <Columns>
+        <HostFactsCard host={host} />
+        <SourcesCard sources={host.sources} />
+        <EventsCard events={events} />
+      </Columns>
+    </>
+  );
+}
+
+export function HostPage(): ReactNode {
+  const answer = useHost(decodeURIComponent(useParams<{ id: string }>().id));
+  if (answer.error?.status === 404) return <NotFound what="host" />;
+  return <Fetched answer={answer}>{(host) => <Host key={host.id} host={host} onChanged={answer.mutate} />}</Fetched>;
+}

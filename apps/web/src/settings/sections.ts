@@ -1,0 +1,16 @@
+import { type Role, roleAllows } from "@warpwatch/model";
+
+export const sections = [
+  { name: "Account", path: "/settings", role: "viewer" },
+  { name: "Users", path: "/settings/users", role: "admin" },
+  { name: "API tokens", path: "/settings/api-tokens", role: "viewer" },
+  { name: "Enrolment tokens", path: "/settings/enrolment-tokens", role: "operator" },
+  { name: "Retention", path: "/settings/retention", role: "viewer" },
+  { name: "Retired hosts", path: "/settings/retired-hosts", role: "viewer" },
+] as const satisfies { name: string; path: string; role: Role }[];
+
+export type Section = (typeof sections)[number];
+
+export function sectionsFor(held: Role): Section[] {
+  return sections.filter(({ role }) => roleAllows(held, role));
+}

@@ -1,0 +1,76 @@
+"use client";
+
+import Link from "next/link";
+import { usePathname } from "next/navigation";
+import { Tooltip } from "radix-ui";
+import { type ReactNode, useEffect, useState } from "react";
+import { type Visitor, VisitorContext } from "../access/visitor";
+import { AddHostProvider } from "../enrol/add-host";
+import { LiveConnection } from "../live/connection";
+import { LiveContext, useLive } from "../live/hooks";
+import type { Parent } from "../ui/layout";
+import { CommandPalette } from "./command-palette";
+import { InterruptionBanner, LiveStatus } from "./live-status";
+import { Logo } from "./logo";
+import styles from "./shell.module.css";
+import { Tab } from "./tabs";
+import { UserMenu } from "./user-menu";
+
+function TopBar({ demo }: { demo: boolean }): ReactNode {
+  const inSettings = usePathname().startsWith("/settings");
+  return (
+    <header className={styles.top}>
+      <a href="#content" className={styles.skip}>
+        Skip to the content
+      </a>
+      <div className={styles.bar}>
+        <Link href="/" aria-label="Warpwatch">
+          <Logo />
+        </Link>
+        <nav className={styles.nav} aria-label="Main">
+          <Tab href="/" current={!inSettings}>
+            Fleet
+          </Tab>
+          <Tab href="/settings" current={inSettings}>
+            Settings
+          </Tab>
+        </nav>
+        <LiveStatus />
+        <CommandPalette />
+        <UserMenu />
+      </div>
+      {demo && (
+        <p className={styles.demo}>
+          <strong>Demo.</strong> Every host, user and value here is made up.
+        </p>
+      )}
+      <InterruptionBanner />
+    </header>
+  );
+}
+
+function Content({ children }: Parent): ReactNode {
+  const stale = useLive(({ link }) => link === "disconnected");
+  return (
+    <main id="content" tabIndex={-1} className={styles.main} data-stale={stale}>
+      {children}
+    </main>
+  );
+}
+
+export function Shell({ visitor, now, children }: Parent & { visitor: Visitor; now: number }): ReactNode {
+  const [connection] = useState(() => new LiveConnection(now));
+  useEffect(() => connection.open(), [connection]);
+  return (
+    <VisitorContext value={visitor}>
+      <LiveContext value={connection}>
+        <Tooltip.Provider delayDuration={200}>
+          <AddHostProvider>
+            <TopBar demo={visitor.demo} />
+            <Content>{children}</Content>
+          </AddHostProvider>
+        </Tooltip.Provider>
+      </LiveContext>
+    </VisitorContext>
+  );
+}
