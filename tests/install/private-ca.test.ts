@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { request } from "node:https";
@@ -6,8 +5,9 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { afterAll, expect, test } from "vitest";
 import { ADMIN_TOKEN } from "../support/api";
+import { certificate } from "../support/certificates";
 import { startHubProcess } from "../support/hub-process";
-import { cleanUp, scratchFolder } from "../support/processes";
+import { cleanUp } from "../support/processes";
 import { arrival, newCommands } from "./enrolment";
 import { killInstalledAgents, targetHost } from "./target-host";
 
@@ -15,14 +15,6 @@ afterAll(async () => {
   killInstalledAgents();
   await cleanUp();
 });
-
-function certificate(name: string, ...args: string[]) {
-  const folder = scratchFolder();
-  const [cert, key] = [join(folder, "cert.pem"), join(folder, "key.pem")];
-  const fresh = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2".split(" ");
-  execFileSync("openssl", [...fresh, "-subj", `/CN=${name}`, "-keyout", key, "-out", cert, ...args], { stdio: "pipe" });
-  return { cert, key };
-}
 
 /** `fetch` takes no CA. */
 function apiTrusting(url: string, ca: string) {
