@@ -1,8 +1,9 @@
 import type { Facts, GpuMetrics, HostMetrics, Status } from "@warpwatch/model";
+import type { Rhythm } from "./timing";
 
 export interface Sample {
   host: HostMetrics;
-  /** In the order of the facts' GPUs. Null for one that is lost, hung or asleep. */
+  /** In the order of the facts' GPUs. Null for one that gave no sample this second, whatever its state. */
   gpus: (GpuMetrics | null)[];
 }
 
@@ -25,6 +26,11 @@ export interface Sampler {
   close(): void;
 }
 
+export interface HostSampler extends Sampler {
+  /** True while a driver or GPU has neither answered nor been given up on. */
+  isWaiting(): boolean;
+}
+
 export interface SamplerOptions {
   /** Stands in for `/`. */
   root: string;
@@ -34,4 +40,7 @@ export interface SamplerOptions {
   knownGpus?: Facts["gpus"];
   /** The driver stays unloaded for this long. */
   releaseSeconds?: number;
+  rhythm?: Partial<Rhythm>;
+  /** Seconds on a clock that is never stepped. */
+  now?: () => number;
 }

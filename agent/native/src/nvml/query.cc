@@ -16,6 +16,8 @@ bool Query::ok(Status status) {
   return status == kSuccess;
 }
 
+void Query::put(const char* key, const Value& value) { record.emplace_back(key, value); }
+
 bool Query::putText(const char* key, const TextCall& call) {
   char text[kTextBytes] = {};
   if (!ok(call(device, text, sizeof text))) return false;

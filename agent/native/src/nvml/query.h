@@ -12,7 +12,7 @@ class Query {
 
   // True if the call succeeded.
   bool ok(Status status);
-  void put(const char* key, Value value) { record.emplace_back(key, std::move(value)); }
+  void put(const char* key, const Value& value);
   bool putText(const char* key, const TextCall& call);
 
   // For calls that take the device, then `choices`, then where to put a number.

@@ -44,7 +44,7 @@ void putProcessList(Query& query, const char* key, const ProcessCalls& calls) {
   Status status = listWith(calls.v2, kProcessV2Bytes, query.device, processes);
   if (status == kFunctionNotFound) status = listWith(calls.v1, kProcessV1Bytes, query.device, processes);
   if (status == kFunctionNotFound) status = listWith(calls.v3, v3RecordBytes(), query.device, processes);
-  if (query.ok(status)) query.put(key, std::move(processes));
+  if (query.ok(status)) query.put(key, processes);
 }
 
 void putProcessLists(Query& query) {

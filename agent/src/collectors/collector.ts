@@ -1,0 +1,87 @@
+import {
+  type GpuFacts,
+  type GpuMetrics,
+  type GpuProcess,
+  type GpuState,
+  type HostFacts,
+  limits,
+  type MigInstance,
+  messageOf,
+  printable,
+  type Source,
+} from "@warpwatch/model";
+import { before, type Tick } from "./timing";
+
+/** A process as a driver knows it. */
+export type Tenant = Omit<GpuProcess, "user" | "command">;
+
+export interface GpuReport {
+  facts: GpuFacts;
+  state: GpuState;
+  /** This second's, before range checks. Null when there are none. */
+  readings: Partial<GpuMetrics> | null;
+  /** The largest first. Null when the driver does not say. */
+  tenants: Tenant[] | null;
+  migInstances: MigInstance[];
+}
+
+export interface Collection {
+  source: Omit<Source, "name">;
+  gpus: GpuReport[];
+  hostFacts: Partial<HostFacts>;
+}
+
+/** One vendor's GPUs. The optional methods are the sampler's, for collectors that call into a driver. */
+export interface GpuCollector {
+  readonly name: string;
+  /** Answers by the tick's deadline. */
+  collect(tick: Tick): Promise<Collection>;
+  needsNewProcess?(): boolean;
+  isStuck?(): boolean;
+  isWaiting?(): boolean;
+  close?(): void;
+}
+
+export function withoutReadings(facts: GpuFacts, state: GpuState): GpuReport {
+  return { facts, state, readings: null, tenants: null, migInstances: [] };
+}
+
+export function textOrNull(text: string | null | undefined): string | null {
+  return printable(text ?? "", limits.textLength).trim() || null;
+}
+
+/** Drivers write all ones for what they do not know, which is no safe integer. */
+export function countOrNull(count: number | undefined): number | null {
+  return count !== undefined && Number.isSafeInteger(count) && count >= 0 ? count : null;
+}
+
+const GRACE_MILLISECONDS = 150;
+
+/** Makes a collector that throws or overruns cost only its own GPUs' readings. */
+export function confine(collector: GpuCollector): (tick: Tick) => Promise<Collection> {
+  let last: Collection | undefined;
+  let running = false;
+
+  const fallBack = (state: "failed" | "hung", detail: string): Collection => ({
+    source: { state, detail: printable(detail, limits.detailLength) },
+    gpus: last?.gpus.map(({ facts }) => withoutReadings(facts, state === "hung" ? "hung" : "lost")) ?? [],
+    hostFacts: last?.hostFacts ?? {},
+  });
+
+  const run = async (tick: Tick): Promise<Collection> => {
+    running = true;
+    try {
+      last = await collector.collect(tick);
+      return last;
+    } catch (error) {
+      return fallBack("failed", `The collector failed, and is tried again each second: ${messageOf(error)}`);
+    } finally {
+      running = false;
+    }
+  };
+
+  return async (tick) => {
+    const collection = running ? undefined : await before(tick.deadline + GRACE_MILLISECONDS, run(tick));
+    return collection ?? fallBack("hung", "The collector has not answered in time.");
+  };
+}

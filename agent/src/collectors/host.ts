@@ -1,0 +1,70 @@
+import { hostname, machine } from "node:os";
+import { join } from "node:path";
+import type { HostFacts, HostMetrics } from "@warpwatch/model";
+import { countOrNull, textOrNull } from "./collector";
+import { readStart, readValue, readWhole } from "./files";
+
+export interface HostMemory {
+  totalBytes: number | null;
+  usedBytes: number | null;
+}
+
+const TOTAL = /^MemTotal:\s+(\d+)/m;
+const AVAILABLE = /^MemAvailable:\s+(\d+)/m;
+
+function readMemory(path: string): HostMemory {
+  const text = readStart(path) ?? "";
+  const total = Number(TOTAL.exec(text)?.[1]) * 1024;
+  const available = Number(AVAILABLE.exec(text)?.[1]) * 1024;
+  return { totalBytes: countOrNull(total), usedBytes: countOrNull(total - available) };
+}
+
+/** The host's processors, memory and load, from under `root`. */
+export class HostCollector {
+  private readonly paths: Record<"stat" | "memory" | "load", string>;
+  private lastTicks = { busy: Number.NaN, total: Number.NaN };
+
+  constructor(private readonly root: string) {
+    const proc = join(root, "proc");
+    this.paths = { stat: `${proc}/stat`, memory: `${proc}/meminfo`, load: `${proc}/loadavg` };
+  }
+
+  /** Before range checks, which also turn NaN into null. */
+  sample(): HostMetrics {
+    return {
+      cpuPercent: this.cpuPercent(),
+      hostMemoryUsedBytes: readMemory(this.paths.memory).usedBytes,
+      loadAverage: Number.parseFloat(readStart(this.paths.load) ?? ""),
+    };
+  }
+
+  facts(): HostFacts {
+    const value = (path: string): string | null => readValue(join(this.root, path));
+    const whole = (path: string): string | null => readWhole(join(this.root, path));
+    const release = whole("etc/os-release") ?? whole("usr/lib/os-release") ?? "";
+    const processors = whole("proc/cpuinfo") ?? "";
+    return {
+      hostname: textOrNull(value("proc/sys/kernel/hostname") ?? value("etc/hostname") ?? hostname()) ?? "localhost",
+      os: textOrNull(/^PRETTY_NAME=(["']?)(.*)\1$/m.exec(release)?.[2]),
+      kernel: textOrNull(value("proc/sys/kernel/osrelease")),
+      architecture: machine(),
+      cpuModel: textOrNull(/^model name\s*:(.*)$/m.exec(processors)?.[1]),
+      cpuCount: processors.match(/^processor\s*:/gm)?.length ?? null,
+      memoryTotalBytes: readMemory(this.paths.memory).totalBytes,
+      driverVersion: null,
+      cudaVersion: null,
+    };
+  }
+
+  private cpuPercent(): number {
+    // Guest time, which follows these eight, is already part of user time.
+    const line = /^cpu +(.*)/.exec(readStart(this.paths.stat) ?? "")?.[1];
+    const ticks = line?.split(" ", 8).map(Number) ?? [Number.NaN];
+    const total = ticks.reduce((sum, count) => sum + count);
+    const [, , , idle = Number.NaN, waitingForDisk = 0] = ticks;
+    const busy = total - idle - waitingForDisk;
+    const last = this.lastTicks;
+    this.lastTicks = { busy, total };
+    return (100 * (busy - last.busy)) / (total - last.total);
+  }
+}

@@ -1,0 +1,162 @@
+import { type GpuFacts, type GpuState, limits } from "@warpwatch/model";
+import { nvmlStatus } from "../../addon/nvml";
+import type { Collection, GpuCollector } from "../collector";
+import { askLanes, type Request } from "../lanes";
+import type { Rhythm, Tick } from "../timing";
+import { Bus } from "./bus";
+import { diagnose, healthy, released, resting, silent, starting } from "./diagnosis";
+import { Driver } from "./driver";
+import { Roster } from "./roster";
+import { Slot } from "./slot";
+
+/** How long the driver may fail for every GPU before a new process is the better hope. */
+const PATIENCE_SECONDS = 15;
+
+export interface NvidiaOptions {
+  root: string;
+  machineKey: string;
+  knownGpus: GpuFacts[];
+  releasedUntil: number;
+  rhythm: Rhythm;
+}
+
+type Source = Collection["source"];
+
+/** NVIDIA's GPUs, through NVML. */
+export class NvidiaCollector implements GpuCollector {
+  readonly name = "nvml";
+
+  private readonly driver = new Driver();
+  private readonly bus: Bus;
+  private readonly roster: Roster;
+  /** Every slot ever opened. They are used again, so that threads cannot pile up. */
+  private readonly opened: Slot[] = [];
+  private slots: Slot[] = [];
+  private failingSince: number | null = null;
+  private now = 0;
+
+  constructor(private readonly options: NvidiaOptions) {
+    this.bus = new Bus(options.root, options.rhythm.factSeconds);
+    const known = options.knownGpus.filter(({ vendor }) => vendor === "nvidia");
+    this.roster = new Roster(known, this.bus, options.machineKey);
+  }
+
+  async collect(tick: Tick): Promise<Collection> {
+    const { now } = tick;
+    this.now = now;
+    this.bus.look(now);
+    if (now < this.options.releasedUntil)
+      return { source: released, gpus: this.roster.list([], "ok", false), hostFacts: {} };
+
+    this.driver.takeAnswer(now);
+    for (const slot of this.opened) slot.begin(now);
+    const isResting = this.shouldRest();
+    await (isResting ? this.letGo(tick) : this.sample(tick));
+    for (const slot of this.slots) slot.end(!isResting && this.isWanted(slot));
+
+    const source = isResting ? resting : this.diagnose(now);
+    const gpus = this.list(source, now);
+    for (const report of gpus) this.bus.at(report.facts.pciAddress)?.note(report, now);
+
+    const isFailing = source.state === "failed" || this.allFail();
+    this.failingSince = isFailing && !gpus.some(({ readings }) => readings) ? (this.failingSince ?? now) : null;
+    return { source, gpus, hostFacts: this.driver.hostFacts };
+  }
+
+  needsNewProcess(): boolean {
+    return this.failingSince !== null && this.now - this.failingSince >= PATIENCE_SECONDS;
+  }
+
+  isStuck(): boolean {
+    return this.driver.isStuck() || this.opened.some((slot) => slot.isStuck());
+  }
+
+  isWaiting(): boolean {
+    const isStarting = !this.driver.isOpen && this.driver.isStuck() && !this.isDriverHung(this.now);
+    return isStarting || this.slots.some((slot) => slot.isWaiting(this.now));
+  }
+
+  close(): void {
+    this.driver.close();
+    for (const slot of this.opened) slot.close();
+  }
+
+  private isWanted(slot: Slot): boolean {
+    return !this.bus.isLeftAlone(slot.facts?.pciAddress);
+  }
+
+  /** Initialising NVML wakes every GPU, and an open NVML can keep them awake. */
+  private shouldRest(): boolean {
+    const watches = this.bus.all();
+    const allRest = watches.length > 0 && watches.every(({ phase }) => phase !== "awake");
+    return allRest && !this.slots.some((slot) => this.isWanted(slot));
+  }
+
+  private async letGo(tick: Tick): Promise<void> {
+    if (!this.driver.isOpen || this.isStuck()) return;
+    await this.ask(
+      this.slots.flatMap((slot) => slot.detach(tick.now)),
+      tick,
+    );
+    if (!this.isStuck()) await this.ask(this.driver.shutDown(tick.now), tick);
+  }
+
+  /** A steady second takes only the last round; the others are for a start, a change or a fault. */
+  private async sample(tick: Tick): Promise<void> {
+    const { now } = tick;
+    const ofEach = (request: (slot: Slot) => Request[]): Request[] =>
+      this.slots.filter((slot) => this.isWanted(slot)).flatMap(request);
+    // The early rounds get part of the time, so that one silent GPU leaves the others theirs.
+    const early = { now, deadline: (performance.now() + tick.deadline) / 2 };
+    if (!this.driver.isOpen) await this.ask(this.driver.survey(now), early);
+    await this.ask(
+      ofEach((slot) => slot.identify(now)),
+      early,
+    );
+    await this.ask([...this.driver.survey(now), ...ofEach((slot) => slot.sample(now))], tick);
+  }
+
+  private async ask(requests: Request[], { now, deadline }: Tick): Promise<void> {
+    if (requests.length > 0) {
+      await askLanes(requests, deadline);
+      for (const slot of this.slots) slot.takeAnswer(now);
+      this.driver.takeAnswer(now);
+    }
+    this.followCount();
+  }
+
+  private followCount(): void {
+    const count = Math.min(this.driver.count, limits.gpusPerHost);
+    if (count === this.slots.length) return;
+    while (this.opened.length < count) this.opened.push(new Slot(this.opened.length, this.options));
+    this.slots = this.opened.slice(0, count);
+    for (const slot of this.opened) slot.isIdentified = false;
+    this.bus.rescan();
+  }
+
+  private allFail(): boolean {
+    return this.slots.length > 0 && this.slots.every(({ fault }) => fault !== null);
+  }
+
+  private isDriverHung(now: number): boolean {
+    return (this.driver.silentSeconds(now) ?? -1) >= this.options.rhythm.startSeconds;
+  }
+
+  private diagnose(now: number): Source {
+    if (this.isDriverHung(now)) return silent;
+    // Lost GPUs speak for themselves. Any other error from all of them is the driver's.
+    const status = this.allFail() ? this.slots.find(({ fault }) => fault !== nvmlStatus.gpuIsLost)?.fault : null;
+    const failure = this.driver.failure ?? (status ? { status } : null);
+    if (failure) return diagnose(failure, this.options.root, this.bus.all().length > 0);
+    return this.driver.isOpen ? healthy : starting;
+  }
+
+  private list(source: Source, now: number): Collection["gpus"] {
+    // A GPU that a cgroup hides from this process is not this agent's to report.
+    const visible = this.slots.filter(({ facts, fault }) => facts || fault !== nvmlStatus.noPermission);
+    const sightings = visible.map((slot) => ({ index: slot.index, state: slot.state(now), report: slot.report(now) }));
+    let unseen: GpuState = source.state === "hung" ? "hung" : "lost";
+    if (source === starting || source === resting) unseen = "ok";
+    return this.roster.list(sightings, unseen, source === healthy || source.state === "absent");
+  }
+}

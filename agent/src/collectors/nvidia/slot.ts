@@ -1,0 +1,162 @@
+import type { GpuFacts, GpuState } from "@warpwatch/model";
+import { type Lane, loadAddon } from "../../addon";
+import type { GpuAnswer, GpuQuestion, NvmlIdentity, NvmlReadings } from "../../addon/nvml";
+import { type GpuReport, withoutReadings } from "../collector";
+import type { Request } from "../lanes";
+import { Chore, type Rhythm } from "../timing";
+import { identityFacts, occupancyOf, withFacts, withMigMode } from "./records";
+
+/** One late answer is a busy host; the second in a row is a hung GPU. */
+const MISSES_WHEN_HUNG = 2;
+/** Without GPM, measuring PCIe traffic takes the driver 42 ms. */
+const PCIE_SECONDS = 5;
+
+/** Whichever GPU has one of NVML's indexes, and the thread that asks it. */
+export class Slot {
+  /** Null until the GPU has given its identity, and once it stops answering. */
+  facts: GpuFacts | null = null;
+  /** NVML's return code, while the GPU fails. */
+  fault: number | null = null;
+  /** False when the GPU must be asked who it is before anything else. */
+  isIdentified = false;
+
+  private readonly lane: Lane<GpuAnswer>;
+  private readonly chores: Record<"facts" | "tenants" | "pcie", Chore>;
+  private uuid?: string;
+  private readings: NvmlReadings | null = null;
+  private pcie?: NvmlReadings;
+  private lacksPcie = false;
+  private occupancy?: ReturnType<typeof occupancyOf>;
+  private askedAt: number | null = null;
+  private misses = 0;
+
+  constructor(
+    readonly index: number,
+    private readonly options: { machineKey: string; rhythm: Rhythm },
+  ) {
+    this.lane = loadAddon().openNvmlGpuLane(index);
+    const { factSeconds, processSeconds } = options.rhythm;
+    this.chores = { facts: new Chore(factSeconds), tenants: new Chore(processSeconds), pcie: new Chore(PCIE_SECONDS) };
+  }
+
+  /** Starts a second. What came too late for the last one is kept only if it cannot go stale. */
+  begin(now: number): void {
+    this.readings = null;
+    if (this.askedAt === null) return;
+    const late = this.lane.take();
+    if (late) this.absorb({ identity: late.identity, facts: late.facts }, now);
+  }
+
+  identify(now: number): Request[] {
+    return this.isIdentified ? [] : this.ask(["identity"], now);
+  }
+
+  sample(now: number): Request[] {
+    if (!this.isIdentified) return [];
+    const { facts, tenants, pcie } = this.chores;
+    const question: GpuQuestion[] = ["sample"];
+    if (facts.isDue(now)) question.push("facts");
+    if (tenants.isDue(now)) question.push("tenants");
+    if (this.lacksPcie && !this.facts?.memoryShared && pcie.isDue(now)) question.push("pcie");
+    return this.ask(question, now);
+  }
+
+  detach(now: number): Request[] {
+    this.isIdentified = false;
+    return this.ask(["detach"], now);
+  }
+
+  takeAnswer(now: number): void {
+    const answer = this.askedAt === null ? undefined : this.lane.take();
+    if (answer) this.absorb(answer, now);
+  }
+
+  /** Ends a second. One in which a GPU that was to be sampled gave nothing is a miss. */
+  end(wasWanted: boolean): void {
+    const missed = this.askedAt !== null || (wasWanted && !this.readings && this.fault === null);
+    this.misses = missed ? this.misses + 1 : 0;
+    if (this.readings || this.misses === 1) return;
+    this.occupancy = this.pcie = undefined;
+    this.chores.tenants.reset();
+  }
+
+  state(now: number): GpuState {
+    if (this.fault !== null) return "lost";
+    // A GPU without persistence mode starts up on its first call.
+    const isStarting = !this.isIdentified && now - (this.askedAt ?? now) < this.options.rhythm.startSeconds;
+    return this.misses >= MISSES_WHEN_HUNG && !isStarting ? "hung" : "ok";
+  }
+
+  /** True when it has missed a second, and is not yet called hung. */
+  isWaiting(now: number): boolean {
+    return this.misses > 0 && this.state(now) === "ok";
+  }
+
+  report(now: number): GpuReport | null {
+    if (!this.facts) return null;
+    const readings = this.readings && this.pcie ? { ...this.pcie, ...this.readings } : this.readings;
+    return { ...withoutReadings(this.facts, this.state(now)), readings, ...this.occupancy };
+  }
+
+  isStuck(): boolean {
+    return this.askedAt !== null && this.lane.isBusy();
+  }
+
+  close(): void {
+    this.lane.close();
+  }
+
+  private ask(question: GpuQuestion[], now: number): Request[] {
+    if (this.askedAt !== null) return [];
+    this.askedAt = now;
+    return [{ lane: this.lane, question }];
+  }
+
+  private absorb({ identity, sample, facts, tenants, pcie }: GpuAnswer, now: number): void {
+    this.askedAt = null;
+    if (identity) this.absorbIdentity(identity);
+    if (sample) this.absorbSample(sample);
+    if (!this.isIdentified || !this.facts) return;
+    if (tenants) {
+      this.occupancy = occupancyOf(tenants);
+      this.facts = withMigMode(this.facts, tenants);
+      this.chores.tenants.done(now);
+    }
+    if (facts && facts.status === undefined) {
+      this.facts = withFacts(this.facts, facts);
+      this.chores.facts.done(now);
+    }
+    if (pcie) {
+      this.pcie = pcie;
+      this.chores.pcie.done(now);
+    }
+  }
+
+  private absorbIdentity(identity: NvmlIdentity): void {
+    this.isIdentified = identity.status === undefined;
+    if (identity.status !== undefined) this.fault = identity.status;
+    // A lost GPU may still give what the driver has cached.
+    if (!this.isIdentified && identity.uuid === undefined) {
+      this.facts = null;
+      return;
+    }
+    const fresh = identityFacts(identity, this.index, this.options.machineKey);
+    if (fresh.id !== this.facts?.id) this.facts = fresh;
+    else if (this.isIdentified) this.facts = { ...this.facts, name: fresh.name, pciAddress: fresh.pciAddress };
+    this.uuid = identity.uuid;
+    this.occupancy = this.pcie = undefined;
+    for (const chore of Object.values(this.chores)) chore.reset();
+  }
+
+  private absorbSample(sample: NvmlReadings): void {
+    this.fault = sample.status ?? null;
+    const isAnother = sample.uuid !== undefined && sample.uuid !== this.uuid;
+    if (isAnother || this.fault !== null) {
+      this.isIdentified = false;
+      return;
+    }
+    this.readings = sample;
+    this.lacksPcie = sample.pcieRxBytesPerSecond === undefined;
+    if (!this.lacksPcie) this.pcie = undefined;
+  }
+}

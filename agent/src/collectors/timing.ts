@@ -1,0 +1,52 @@
+export const defaultRhythm = {
+  processSeconds: 3,
+  factSeconds: 300,
+  /** How long a driver may take to start, or a GPU to give its name, before it is hung. */
+  startSeconds: 20,
+};
+export type Rhythm = typeof defaultRhythm;
+
+/** One observation's time. */
+export interface Tick {
+  /** Seconds on the sampler's clock. */
+  now: number;
+  /** When to stop waiting, as `performance.now()` counts. */
+  deadline: number;
+}
+
+/** Ticks come a little early as often as a little late. */
+const JITTER_SECONDS = 0.25;
+
+/** Work that is due at once, and again some seconds after it was last done. */
+export class Chore {
+  private doneAt = Number.NEGATIVE_INFINITY;
+
+  constructor(private readonly seconds: number) {}
+
+  isDue(now: number): boolean {
+    return now - this.doneAt >= this.seconds - JITTER_SECONDS;
+  }
+
+  done(now: number): void {
+    this.doneAt = now;
+  }
+
+  /** True, and done, when it is due. */
+  claim(now: number): boolean {
+    const due = this.isDue(now);
+    if (due) this.done(now);
+    return due;
+  }
+
+  reset(): void {
+    this.doneAt = Number.NEGATIVE_INFINITY;
+  }
+}
+
+/** What the promise gives, or undefined once the deadline has passed. */
+export function before<T>(deadline: number, promise: Promise<T>): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, Math.max(1, Math.ceil(deadline - performance.now())), undefined);
+    promise.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

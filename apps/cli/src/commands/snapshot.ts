@@ -1,0 +1,58 @@
+import { statSync } from "node:fs";
+import { hostname } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Observation, openSampler } from "@warpwatch/agent/collectors";
+import { fromRow, gpuMetrics, type Snapshot, UserError } from "@warpwatch/model";
+import type { Command } from "commander";
+import { flag, wholeNumber } from "../flags";
+import { describeSnapshot } from "../snapshot/text";
+
+/** How long a driver may take to start, unless the samples take longer anyway. */
+const START_SECONDS = 5;
+
+async function observeFor(seconds: number, root: string): Promise<Observation> {
+  const startSeconds = Math.max(seconds, START_SECONDS);
+  const sampler = openSampler({ root, machineKey: hostname(), rhythm: { processSeconds: 1, startSeconds } });
+  const started = performance.now();
+  let observation = await sampler.observe();
+  for (let second = 1; second <= seconds || (sampler.isWaiting() && second <= startSeconds + 2); second++) {
+    await sleep(Math.max(0, started + second * 1000 - performance.now()));
+    observation = await sampler.observe();
+  }
+  sampler.close();
+  return observation;
+}
+
+function snapshotOf({ facts, status, sample }: Observation): Snapshot {
+  return {
+    formatVersion: 1,
+    takenAt: new Date().toISOString(),
+    host: { name: facts.host.hostname, ...facts.host, metrics: sample.host },
+    sources: status.sources,
+    gpus: facts.gpus.flatMap((gpu, position) => {
+      const gpuStatus = status.gpus[position];
+      return gpuStatus ? [{ ...gpu, ...gpuStatus, metrics: sample.gpus[position] ?? fromRow(gpuMetrics, []) }] : [];
+    }),
+  };
+}
+
+export function define(command: Command): void {
+  command
+    .addOption(flag("--seconds <n>", "how long to sample").argParser(wholeNumber(0, 3600)).default(2))
+    .addOption(flag("--root <dir>", "stands in for / when reading /proc, /sys and /etc").default("/"))
+    .addOption(flag("--json", "print JSON"))
+    .action(async ({ seconds, root, json }: { seconds: number; root: string; json?: boolean }) => {
+      if (!isFolder(root)) throw new UserError(`--root: ${root} is not a folder that can be read.`);
+      const snapshot = snapshotOf(await observeFor(seconds, root));
+      // Unlike process.stdout.write, this takes a closed pipe in its stride.
+      console.log(json ? JSON.stringify(snapshot, null, 2) : describeSnapshot(snapshot));
+    });
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
