@@ -1,0 +1,125 @@
+// What the bundled agent costs, beside gpustat, on an otherwise idle NVIDIA GPU. Needs PyTorch and gpustat.
+// npm run bench:agent -- [--seconds N] [--pairs N]
+import { readdirSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { parseArgs } from "node:util";
+import { startProcess } from "../support/processes";
+import { mean, nvidiaSmi, pids, python, readOrEmpty, startLoads, startRig, verdict } from "./rig";
+
+const RUN_SECONDS = 5;
+const WARM_UP_SECONDS = 15;
+
+const { values: flags } = parseArgs({
+  options: { seconds: { type: "string", default: "180" }, pairs: { type: "string", default: "10" } },
+});
+const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+const statFields = (pid: number) =>
+  readOrEmpty(`/proc/${pid}/stat`)
+    .replace(/^.*\) /s, "")
+    .split(" ")
+    .map(Number);
+
+function withDescendants(roots: number[]): number[] {
+  const children = pids().filter((pid) => !roots.includes(pid) && roots.includes(statFields(pid)[1]));
+  return children.length > 0 ? withDescendants([...roots, ...children]) : roots;
+}
+
+/** Every thread to the nanosecond, and children that have ended to the 10 ms tick. */
+function cpuMilliseconds(roots: number[]): number {
+  const ofThread = (pid: number, thread: string) =>
+    Number.parseInt(readOrEmpty(`/proc/${pid}/task/${thread}/schedstat`), 10) / 1e6;
+  const ofProcess = (pid: number) =>
+    sum(readdirSync(`/proc/${pid}/task`).map((thread) => ofThread(pid, thread))) +
+    10 * sum(statFields(pid).slice(13, 15));
+  return sum(withDescendants(roots).map(ofProcess));
+}
+
+const residentMebibytes = (roots: number[]) =>
+  sum(
+    withDescendants(roots).map((pid) => Number(readOrEmpty(`/proc/${pid}/status`).match(/VmRSS:\s*(\d+)/)?.[1] ?? 0)),
+  ) / 1024;
+
+const usedGpuMebibytes = () => sum(nvidiaSmi("--query-gpu=memory.used").map(Number));
+
+const rig = await startRig();
+
+async function measureGpuMemory() {
+  const before = usedGpuMebibytes();
+  await rig.install();
+  await sleep(5000);
+  const taken = usedGpuMebibytes() - before;
+  const listed = nvidiaSmi("--query-compute-apps=pid").length;
+  verdict(taken === 0 && listed === 0, `GPU memory: ${taken} MiB taken, ${listed} processes on the GPU`);
+}
+
+async function measureCpuAndMemory(loads: Awaited<ReturnType<typeof startLoads>>) {
+  const gpustat = startProcess(python, ["-m", "gpustat", "--interval", "1", "--no-color"], { TERM: "xterm" });
+  const monitors = [rig.agentPids(), [gpustat.child.pid as number]];
+  await loads.run("matrix", WARM_UP_SECONDS);
+  if (gpustat.child.exitCode !== null) throw new Error(`gpustat is needed in ${python}:\n${gpustat.output()}`);
+  let peaks = monitors.map(residentMebibytes);
+  const watch = setInterval(() => {
+    peaks = monitors.map((roots, index) => Math.max(peaks[index], residentMebibytes(roots)));
+  }, 1000);
+  const before = monitors.map(cpuMilliseconds);
+  const { started, ended } = await loads.run("matrix", Number(flags.seconds));
+  const [ours, theirs] = monitors.map((roots, index) => (cpuMilliseconds(roots) - before[index]) / (ended - started));
+  clearInterval(watch);
+  await gpustat.stop("SIGINT");
+
+  const [from, to] = [Math.ceil(started), Math.floor(ended) - 2].map((second) => new Date(second * 1000));
+  const range = `from=${from.toISOString()}&to=${to.toISOString()}&stepSeconds=1`;
+  const { points } = await rig.hub.api.get(`/gpus/${loads.gpuId}/series?metric=powerWatts&${range}`);
+  verdict(
+    points.length === (+to - +from) / 1000,
+    `${points.length} of ${(+to - +from) / 1000} seconds reached the hub`,
+  );
+  verdict(
+    ours <= theirs / 5,
+    `CPU: ${ours.toFixed(2)} ms a second; gpustat ${theirs.toFixed(2)}; ratio ${(ours / theirs).toFixed(3)}, at most 0.2`,
+  );
+  verdict(
+    peaks[0] <= 80,
+    `peak resident memory: ${peaks[0].toFixed(1)} MiB, at most 80; gpustat ${peaks[1].toFixed(1)}`,
+  );
+}
+
+/** Runs in the order on, off, off, on, so that a drift in temperature falls on both alike. */
+async function measureSlowdown(loads: Awaited<ReturnType<typeof startLoads>>) {
+  let running = true;
+  async function rate(withAgent: boolean) {
+    // The load goes on during the switch, so every timed run starts on a hot GPU.
+    const switching =
+      withAgent === running ? null : withAgent ? rig.control("--start").then(rig.reporting) : rig.control("--stop");
+    let switched = false;
+    const done = Promise.resolve(switching).finally(() => (switched = true));
+    do await loads.run("matrix", 1);
+    while (!switched);
+    await done;
+    running = withAgent;
+    const { started, ended, steps } = await loads.run("matrix", RUN_SECONDS);
+    return steps / (ended - started);
+  }
+  const slowdowns: number[] = [];
+  for (let pair = 0; pair < Number(flags.pairs); pair++) {
+    const agentFirst = pair % 2 === 0;
+    const [first, second] = [await rate(agentFirst), await rate(!agentFirst)];
+    slowdowns.push(100 * (1 - (agentFirst ? first / second : second / first)));
+  }
+  const slowdown = mean(slowdowns);
+  const error = Math.sqrt(mean(slowdowns.map((value) => (value - slowdown) ** 2)) / (slowdowns.length - 1));
+  verdict(
+    slowdown < 0.5,
+    `matrix products slowed by ${slowdown.toFixed(3)} % (standard error ${error.toFixed(3)}, ${slowdowns.length} pairs), under 0.5`,
+  );
+}
+
+try {
+  console.log(nvidiaSmi("--query-gpu=name,driver_version").join("\n"));
+  await measureGpuMemory();
+  const loads = await startLoads();
+  await measureCpuAndMemory(loads);
+  await measureSlowdown(loads);
+} finally {
+  await rig.stop();
+}
