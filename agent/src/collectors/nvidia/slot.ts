@@ -8,6 +8,8 @@ import { identityFacts, occupancyOf, withFacts, withMigMode } from "./records";
 
 /** One late answer is a busy host; the second in a row is a hung GPU. */
 const MISSES_WHEN_HUNG = 2;
+/** A slow read that is this late is still no older than its rhythm allows. Asking again would only be late again. */
+const RECENT_SECONDS = 2.5;
 /** Without GPM, measuring PCIe traffic takes the driver 42 ms. */
 const PCIE_SECONDS = 5;
 
@@ -39,12 +41,14 @@ export class Slot {
     this.chores = { facts: new Chore(factSeconds), tenants: new Chore(processSeconds), pcie: new Chore(PCIE_SECONDS) };
   }
 
-  /** Starts a second. What came too late for the last one is kept only if it cannot go stale. */
+  /** Starts a second. A sample that came too late for its own is thrown away. */
   begin(now: number): void {
     this.readings = null;
     if (this.askedAt === null) return;
     const late = this.lane.take();
-    if (late) this.absorb({ identity: late.identity, facts: late.facts }, now);
+    if (!late) return;
+    const isRecent = now - this.askedAt < RECENT_SECONDS;
+    this.absorb(isRecent ? { ...late, sample: undefined } : { identity: late.identity, facts: late.facts }, now);
   }
 
   identify(now: number): Request[] {

@@ -1,0 +1,95 @@
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
+import type { Observation, SamplerOptions } from "@warpwatch/agent/collectors";
+import { factsSchema, limits, statusSchema } from "@warpwatch/model";
+import { buildSync } from "esbuild";
+import { expect } from "vitest";
+import { type Machine, type Symbols, standIn } from "../stand-in";
+import { repositoryRoot, scratchFolder, startProcess } from "../support/processes";
+import { until } from "../support/wait";
+
+/** Files by path. A value that starts with "-> " is a link. */
+export type Tree = Record<string, string>;
+
+export function plant(root: string, tree: Tree): string {
+  for (const [path, content] of Object.entries(tree)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    if (content.startsWith("-> ")) symlinkSync(content.slice(3), join(root, path));
+    else writeFileSync(join(root, path), content);
+  }
+  return root;
+}
+
+export function pciTree(address: string, files: Tree = {}): Tree {
+  const all = { vendor: "0x10de\n", device: "0x2860\n", class: "0x030000\n", ...files };
+  return Object.fromEntries(
+    Object.entries(all).map(([name, text]) => [`sys/bus/pci/devices/${address}/${name}`, text]),
+  );
+}
+
+let script: string | undefined;
+
+function samplerScript(): string {
+  if (script) return script;
+  const folder = plant(scratchFolder(), {
+    "warpwatch.node": `-> ${join(repositoryRoot, "agent/native/build/warpwatch.node")}`,
+  });
+  script = join(folder, "sampler.cjs");
+  const entry = join(repositoryRoot, "tests/driver/sampler-process.ts");
+  buildSync({ entryPoints: [entry], outfile: script, bundle: true, platform: "node" });
+  return script;
+}
+
+interface Answer extends Observation {
+  isSame: { facts: boolean; status: boolean };
+  needsNewProcess: boolean;
+  isStuck: boolean;
+}
+
+/** Checks what every observation must satisfy, and joins each GPU's three records. */
+function viewOf(answer: Answer) {
+  const { facts, status, sample } = answer;
+  expect(factsSchema.parse(facts)).toEqual(facts);
+  expect(statusSchema.parse(status)).toEqual(status);
+  expect(status.gpus.map(({ id }) => id)).toEqual(facts.gpus.map(({ id }) => id));
+  expect(sample.gpus).toHaveLength(facts.gpus.length);
+  expect(Buffer.byteLength(JSON.stringify({ facts, status }))).toBeLessThan(limits.messageBytes);
+  const gpus = facts.gpus.map((gpu, position) => ({
+    ...gpu,
+    ...status.gpus[position],
+    metrics: sample.gpus[position],
+  }));
+  for (const { state, metrics } of gpus) if (state !== "ok") expect(metrics).toBeNull();
+  return { ...answer, gpus, gpu: gpus[0], source: status.sources[0], states: gpus.map(({ state }) => state).join() };
+}
+
+export type View = ReturnType<typeof viewOf>;
+
+export interface WatchOptions extends Partial<SamplerOptions>, Symbols {
+  /** What the root holds, unless `root` is given. */
+  tree?: Tree;
+}
+
+/** The real sampler and addon in a process of their own, on a clock that the test moves. */
+export function watch(machine: Machine, { omit, only, tree = {}, ...options }: WatchOptions = {}) {
+  const driver = standIn(machine, { omit, only });
+  const root = options.root ?? plant(scratchFolder(), tree);
+  const settings = JSON.stringify({ machineKey: "a-machine", ...options, root });
+  const running = startProcess(process.execPath, [samplerScript(), settings], driver.env);
+  const lines = createInterface({ input: running.child.stdout })[Symbol.asyncIterator]();
+
+  async function step(seconds = 1): Promise<View> {
+    running.child.stdin.write(`${seconds}\n`);
+    const { value, done } = await lines.next();
+    if (done) throw new Error(`The sampler ended: ${running.stderr}`);
+    return viewOf(JSON.parse(value));
+  }
+
+  /** Steps until the condition holds. On a loaded machine any one second may be missed. */
+  const when = (holds: (view: View) => unknown, seconds = 1): Promise<View> =>
+    until(`${holds}`, () => step(seconds).then((view) => Boolean(holds(view)) && view), 30);
+
+  const sampled = () => when(({ gpus }) => gpus.length > 0 && gpus.every(({ metrics }) => metrics));
+  return { driver, root, running, step, when, sampled };
+}

@@ -1,0 +1,65 @@
+// A machine as data. A field that is left out answers "not supported".
+
+export const nvmlError = { noPermission: 4, driverNotLoaded: 9, gpuIsLost: 15, versionMismatch: 18, unknown: 999 };
+
+export interface Faults {
+  /** Every call returns this code. */
+  error?: number;
+  /** Codes for single calls, by symbol. */
+  errors?: Record<string, number>;
+  /** Calls whose symbol holds this text ("nvml" for all) block until it is taken away. */
+  hangsIn?: string;
+}
+
+export interface StandInProcess {
+  pid: number;
+  bytes?: number;
+}
+
+export interface StandInGpu extends Faults {
+  uuid?: string;
+  name?: string | Buffer;
+  serial?: string;
+  busId?: string;
+  capability?: [number, number];
+  cores?: number;
+  powerLimitMilliwatts?: number;
+  memoryTotal?: number;
+  memoryReserved?: number;
+  memoryUsed?: number;
+  utilization?: number;
+  memoryBusy?: number;
+  powerMilliwatts?: number;
+  temperature?: number;
+  memoryTemperature?: number;
+  fan?: number;
+  smClock?: number;
+  memoryClock?: number;
+  clockReasons?: number;
+  encoder?: number;
+  decoder?: number;
+  pcieRxKibibytes?: number;
+  pcieTxKibibytes?: number;
+  /** By GPM's metric ids. */
+  gpm?: Record<number, number>;
+  compute?: StandInProcess[];
+  mps?: StandInProcess[];
+  graphics?: StandInProcess[];
+  /** First asks for room for only half of its processes. */
+  understatesProcesses?: boolean;
+  migMode?: number;
+  /** An empty object is an empty place. */
+  mig?: StandInGpu[];
+  /** Played over the other fields, one entry a second, in a loop. */
+  trace?: StandInGpu[];
+}
+
+export interface Machine extends Faults {
+  gpus: StandInGpu[];
+  driverVersion?: string;
+  cudaVersion?: number;
+  v3RecordBytes?: number;
+  /** Like `error`, but a process that has met it never recovers. */
+  errorUntilRestart?: number;
+  logsCalls?: boolean;
+}

@@ -1,0 +1,147 @@
+// A stand-in libnvidia-ml.so.1. It shares no declarations with the addon, so that a mistake there shows.
+
+#include <cstdint>
+#include <cstdio>
+
+#include "machine.h"
+
+namespace {
+
+// A GPU's index plus one, with a MIG instance's index plus one above it.
+using Device = uintptr_t;
+using u64 = unsigned long long;
+
+std::string prefixOf(Device device) {
+  const std::string gpu = "gpus." + std::to_string((device & 0xffff) - 1) + ".";
+  return device >> 16 ? gpu + "mig." + std::to_string((device >> 16) - 1) + "." : gpu;
+}
+
+int listProcesses(const Part& gpu, const char* list, size_t recordBytes, unsigned* count, char* records) {
+  if (!gpu.text(std::string(list) + ".length")) return kNotSupported;
+  const unsigned capacity = *count;
+  const unsigned length = gpu.number(std::string(list) + ".length");
+  // As when processes start between two calls.
+  *count = capacity < length / 2 && gpu.text("understatesProcesses") ? length / 2 : length;
+  if (capacity < length) return kTooSmall;
+  for (unsigned i = 0; i < length; ++i) {
+    const unsigned pid = gpu.at(list, i).number("pid");
+    const u64 bytes = gpu.at(list, i).number("bytes", ~0ULL);
+    char* record = static_cast<char*>(std::memset(records + i * recordBytes, 0xff, recordBytes));
+    std::memcpy(record, &pid, 4);
+    std::memcpy(record + 8, &bytes, 8);
+  }
+  return kOk;
+}
+
+int giveMemory(const Part& gpu, u64* figures, bool splitsReserved) {
+  if (gpu.give("memoryTotal", figures++) != kOk) return kNotSupported;
+  const u64 reserved = gpu.number("memoryReserved"), used = gpu.number("memoryUsed");
+  if (splitsReserved) *figures++ = reserved;
+  *figures++ = gpu.number("memoryTotal") - reserved - used;
+  *figures = splitsReserved ? used : used + reserved;
+  return kOk;
+}
+
+int giveField(const Part& gpu, char* field) {
+  const auto word = [&](size_t offset) { return reinterpret_cast<unsigned*>(field + offset); };
+  *word(24) = 1;
+  *word(28) = *word(0) == 82 ? gpu.give("memoryTemperature", word(32)) : kNotSupported;
+  return kOk;
+}
+
+struct GpmSample {
+  Device device;
+  unsigned sequence;
+};
+
+struct GpmRequest {
+  unsigned version, count;
+  GpmSample *earlier, *later;
+  struct {
+    unsigned id, status;
+    double value;
+    char* labels[3];
+  } metrics[98];
+};
+
+int giveGpm(const Part& gpu, GpmRequest* request) {
+  if (request->version != 1 || request->earlier->sequence >= request->later->sequence) return kInvalid;
+  for (unsigned i = 0; i < request->count; ++i) {
+    const auto value = gpu.text("gpm." + std::to_string(request->metrics[i].id));
+    request->metrics[i].status = value ? kOk : kNotSupported;
+    request->metrics[i].value = value ? std::stod(*value) : 0;
+  }
+  return kOk;
+}
+
+std::atomic<unsigned> gpmSequence{0};
+
+}  // namespace
+
+#define CALL(name, parameters, prefix, answer) \
+  extern "C" int name parameters { return play(#name, prefix, [&]([[maybe_unused]] const Part& it) -> int { return answer; }); }
+#define GPU_CALL(name, parameters, answer) CALL(nvmlDeviceGet##name, parameters, prefixOf(device), answer)
+#define NUMBER(name, Type, key) GPU_CALL(name, (Device device, Type * out), it.give(key, out))
+#define TEXT(name, key) GPU_CALL(name, (Device device, char* out, unsigned size), it.give(key, out, size))
+#define PAIR(name, first, second) \
+  GPU_CALL(name, (Device device, unsigned* a, unsigned* b), (it.give(second, b), it.give(first, a)))
+#define PROCESS_LIST(name, list, bytes) \
+  GPU_CALL(name, (Device device, unsigned* count, char* out), listProcesses(it, list, bytes, count, out))
+#define PROCESSES(name, list)       \
+  PROCESS_LIST(name, list, 16)      \
+  PROCESS_LIST(name##_v2, list, 24) \
+  PROCESS_LIST(name##_v3, list, Part{}.number("v3RecordBytes", 24))
+#define VERSIONED(suffix)                                                                                      \
+  CALL(nvmlInit##suffix, (), "", (++initCount, kOk))                                                           \
+  CALL(nvmlDeviceGetCount##suffix, (unsigned* out), "", it.give("gpus.length", out))                           \
+  CALL(nvmlDeviceGetHandleByIndex##suffix, (unsigned index, Device* out), prefixOf(index + 1),                 \
+       (*out = index + 1, index < Part{}.number("gpus.length") ? kOk : kInvalid))                              \
+  GPU_CALL(PciInfo##suffix, (Device device, char* out), it.give("busId", out, 16))
+
+VERSIONED()
+VERSIONED(_v2)
+CALL(nvmlShutdown, (), "", (--initCount, kOk))
+CALL(nvmlSystemGetDriverVersion, (char* out, unsigned size), "", it.give("driverVersion", out, size))
+CALL(nvmlSystemGetCudaDriverVersion, (int* out), "", it.give("cudaVersion", out))
+
+TEXT(UUID, "uuid")
+TEXT(Name, "name")
+TEXT(Serial, "serial")
+GPU_CALL(PciInfo_v3, (Device device, char* out), it.give("busId", out + 36, 32))
+PAIR(CudaComputeCapability, "capability.0", "capability.1")
+NUMBER(NumGpuCores, unsigned, "cores")
+NUMBER(EnforcedPowerLimit, unsigned, "powerLimitMilliwatts")
+NUMBER(PowerManagementLimit, unsigned, "powerLimitMilliwatts")
+
+GPU_CALL(UtilizationRates, (Device device, unsigned* out), (it.give("memoryBusy", out + 1), it.give("utilization", out)))
+GPU_CALL(MemoryInfo, (Device device, u64* out), giveMemory(it, out, false))
+GPU_CALL(MemoryInfo_v2, (Device device, u64* out),
+         unsigned(*out) == 0x02000028 ? giveMemory(it, out + 1, true) : kWrongVersion)
+NUMBER(PowerUsage, unsigned, "powerMilliwatts")
+GPU_CALL(Temperature, (Device device, unsigned sensor, unsigned* out), sensor ? kInvalid : it.give("temperature", out))
+GPU_CALL(TemperatureV, (Device device, int* out), *out == 0x0100000c ? it.give("temperature", out + 2) : kWrongVersion)
+GPU_CALL(FieldValues, (Device device, int, char* field), giveField(it, field))
+NUMBER(FanSpeed, unsigned, "fan")
+GPU_CALL(FanSpeed_v2, (Device device, unsigned, unsigned* out), it.give("fan", out))
+GPU_CALL(ClockInfo, (Device device, unsigned clock, unsigned* out),
+         it.give(clock == 1 ? "smClock" : clock == 2 ? "memoryClock" : "otherClock", out))
+NUMBER(CurrentClocksEventReasons, u64, "clockReasons")
+NUMBER(CurrentClocksThrottleReasons, u64, "clockReasons")
+PAIR(EncoderUtilization, "encoder", "videoPeriod")
+PAIR(DecoderUtilization, "decoder", "videoPeriod")
+GPU_CALL(PcieThroughput, (Device device, unsigned counter, unsigned* out),
+         it.give(counter ? "pcieRxKibibytes" : "pcieTxKibibytes", out))
+
+PROCESSES(ComputeRunningProcesses, "compute")
+PROCESSES(MPSComputeRunningProcesses, "mps")
+PROCESSES(GraphicsRunningProcesses, "graphics")
+PAIR(MigMode, "migMode", "migMode")
+GPU_CALL(MaxMigDeviceCount, (Device device, unsigned* out), (*out = it.number("migMode") ? 7 : 0, kOk))
+GPU_CALL(MigDeviceHandleByIndex, (Device device, unsigned index, Device* out),
+         (*out = device | (index + 1) << 16, it.at("mig", index).text("uuid") ? kOk : kNotFound))
+
+CALL(nvmlGpmQueryDeviceSupport, (Device device, unsigned* out), prefixOf(device), (out[1] = !!it.text("gpm.2"), kOk))
+CALL(nvmlGpmSampleAlloc, (GpmSample * *out), "", (*out = new GpmSample{}, kOk))
+CALL(nvmlGpmSampleFree, (GpmSample * sample), "", (delete sample, kOk))
+CALL(nvmlGpmSampleGet, (Device device, GpmSample* out), prefixOf(device), (*out = {device, ++gpmSequence}, kOk))
+CALL(nvmlGpmMetricsGet, (GpmRequest * request), prefixOf(request->later->device), giveGpm(it, request))
