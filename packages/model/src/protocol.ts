@@ -6,6 +6,9 @@ export const PROTOCOL_VERSION = 1;
 export const AGENT_NAMESPACE = "/agent";
 export const LIVE_NAMESPACE = "/live";
 
+/** Past this many GPUs, hosts take turns, which keeps a fleet page's socket under 50 kB/s. */
+export const CELLS_PER_TICK = 1500;
+
 export const roles = ["viewer", "operator", "admin"] as const;
 export type Role = (typeof roles)[number];
 

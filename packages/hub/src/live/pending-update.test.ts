@@ -1,7 +1,8 @@
+import { CELLS_PER_TICK } from "@warpwatch/model";
 import type { HostRow } from "@warpwatch/store";
 import { expect, test } from "vitest";
 import { Fleet } from "../fleet/fleet";
-import { CELLS_PER_TICK, PendingUpdate } from "./pending-update";
+import { PendingUpdate } from "./pending-update";
 
 test("in a fleet too large for one tick, hosts take turns and none is starved", () => {
   const fleet = new Fleet();

@@ -1,10 +1,8 @@
-import type { LiveSample, Update, Watch } from "@warpwatch/model";
+import { CELLS_PER_TICK, type LiveSample, type Update, type Watch } from "@warpwatch/model";
 import type { Fleet, FleetHost } from "../fleet/fleet";
 import { hostDetailView } from "../fleet/views";
 import { cellsOf, liveSampleOf, outlineOf } from "./views";
 
-/** Past this many GPUs, hosts take turns, which keeps a fleet page's socket under 50 kB/s. */
-export const CELLS_PER_TICK = 1500;
 /** A browser that falls further behind than this finds the rest in the history. */
 const MAX_SAMPLES = 120;
 
