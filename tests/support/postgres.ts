@@ -65,7 +65,7 @@ export async function startPostgres() {
     const exited = once(server, "exit");
     if (signal === "SIGKILL") {
       server.kill("SIGSTOP");
-      for (const pid of childrenOf(server.pid)) process.kill(pid, signal);
+      for (const pid of childrenOf(server.pid, "")) process.kill(pid, signal);
     }
     server.kill(signal);
     await exited;
@@ -101,10 +101,11 @@ function unprivilegedAccount() {
   return { uid: id("-u"), gid: id("-g") };
 }
 
-export function childrenOf(parent: number): number[] {
-  return execFileSync("ps", ["-A", "-o", "pid=,ppid=,comm="], { encoding: "utf8" })
+/** The ids of a process's children whose command line holds `text`. */
+export function childrenOf(parent: number, text: string): number[] {
+  return execFileSync("ps", ["-A", "-ww", "-o", "pid=,ppid=,args="], { encoding: "utf8" })
     .split("\n")
-    .map((line) => line.trim().split(/\s+/))
-    .filter(([, ppid, command]) => Number(ppid) === parent && command !== "ps")
-    .map(([pid]) => Number(pid));
+    .filter((line) => line.includes(text))
+    .map((line) => line.trim().split(/\s+/, 2).map(Number))
+    .flatMap(([pid, ppid]) => (pid && ppid === parent ? pid : []));
 }

@@ -3,8 +3,9 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, r
 import { join } from "node:path";
 import { openStore, type Store, type StoreOptions } from "@warpwatch/store";
 import { afterAll, beforeAll, describe } from "vitest";
-import { lacksPostgres, type Postgres, startPostgres } from "./postgres";
+import { childrenOf, lacksPostgres, type Postgres, startPostgres } from "./postgres";
 import { cleanUp, repositoryRoot, scratchFolder } from "./processes";
+import { until } from "./wait";
 
 export const silentLog = { info() {}, warn() {}, error() {} };
 
@@ -43,7 +44,16 @@ export interface TestDatabase {
   store: Store;
   /** Opens the same database again, as a second process would. */
   options: Partial<StoreOptions>;
-  postgres?: Postgres;
+  /** SIGKILL for the database. */
+  kill(): Promise<void>;
+  /** Resolves once the killed database answers again. */
+  restart(): Promise<void>;
+}
+
+/** SIGKILL for the embedded database that this process runs in `dataFolder`. */
+export async function killEmbedded(dataFolder: string): Promise<void> {
+  const pid = await until("the database's process", () => childrenOf(process.pid, dataFolder)[0]);
+  process.kill(pid, "SIGKILL");
 }
 
 /** Declares the same tests for each database. They share one store, which is there once they run. */
@@ -51,17 +61,22 @@ export function onBothDatabases(title: string, declare: (database: TestDatabase)
   for (const kind of ["the embedded database", "PostgreSQL"]) {
     describe.skipIf(kind === "PostgreSQL" && lacksPostgres())(`${title} on ${kind}`, () => {
       const database = {} as TestDatabase;
+      let postgres: Postgres | undefined;
       beforeAll(async () => {
-        if (kind === "PostgreSQL") database.postgres = await startPostgres();
-        const where = database.postgres
-          ? { databaseUrl: database.postgres.url }
-          : { dataFolder: await migratedDataFolder() };
+        postgres = kind === "PostgreSQL" ? await startPostgres() : undefined;
+        const dataFolder = postgres ? scratchFolder() : await migratedDataFolder();
+        const where = { databaseUrl: postgres?.url, dataFolder };
         database.store = await openTestStore(where);
         database.options = { ...where, attach: true };
+        database.kill = postgres?.kill ?? (() => killEmbedded(dataFolder));
+        database.restart = async () => {
+          await postgres?.start();
+          await until("the database to answer", () => database.store.ping().then(() => true));
+        };
       });
       afterAll(async () => {
         await database.store?.close();
-        await database.postgres?.stop();
+        await postgres?.stop();
         await cleanUp();
       });
       declare(database);
