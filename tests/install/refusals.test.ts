@@ -40,7 +40,7 @@ test.each<[string, Record<string, string | null>, RegExp]>([
   ["has another architecture", { uname: uname("-m", "ppc64le") }, RegExp(`no agent for ppc64le .it has: ${machine()}`)],
   ["uses musl", { getconf: "exit 1", ldd: "echo musl libc >&2; exit 1" }, /C library is musl/],
   ["forbids programs in the home folder", { findmnt: "echo rw,noexec,relatime" }, /mounted noexec.*--prefix/],
-  ["is short of disk", { df: "echo heading; echo '/dev/my disk 9000 6952 2048 78% /'" }, /2 MiB free.*needs 50 MiB/],
+  ["is short of disk", { df: "echo heading; echo '/dev/my disk 9000 6952 2048 78% /'" }, /2 MiB free.*needs 128 MiB/],
   ["lacks tar", { tar: null }, /lacks the command tar/],
   ["lacks setsid", { setsid: null }, /lacks the command setsid/],
 ])("a host that %s is refused, and left as it was", async (_, tools, reason) => {

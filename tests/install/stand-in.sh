@@ -1,6 +1,6 @@
 #!/bin/sh
 # Plays the administration tool that it is linked as, and records the call. Its state is in $STAND_IN,
-# where the files user-manager, may-linger and kills-at-logout say what kind of host this is.
+# where the files user-manager, may-linger, kills-at-logout and fails-once say what kind of host this is.
 tool=${0##*/}
 echo "$tool $*" >>"$STAND_IN/calls"
 
@@ -22,7 +22,7 @@ start_service() {
 
 case "$tool $*" in
   "systemctl --user show-environment") test -e "$STAND_IN/user-manager" ;;
-  systemctl*" restart "*) stop_service && start_service ;;
+  systemctl*" restart "*) stop_service && { rm "$STAND_IN/fails-once" 2>/dev/null || start_service; } ;;
   systemctl*" stop "*) stop_service ;;
   systemctl*" is-active "*) service_runs ;;
   "loginctl show-user "*) test -e "$STAND_IN/lingers" && echo Linger=yes ;;

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type HubProcess, startHubProcess } from "../support/hub-process";
@@ -49,7 +49,7 @@ describe("a system install, step by step", () => {
       ]),
     );
     expect(statSync(join(host.root, "var/lib/warpwatch-agent")).mode & 0o777).toBe(0o700);
-    expect(filesUnder(host.folder).filter((file) => readFileSync(file).includes(token))).toEqual([]);
+    expect(host.filesHolding(token)).toBe("");
   });
 
   test.skipIf(noSystemd)("writes a unit that systemd accepts and rates as hardened", () => {
@@ -65,6 +65,15 @@ describe("a system install, step by step", () => {
     expect(unitLines()).toEqual(expect.arrayContaining(["AmbientCapabilities=", "CapabilityBoundingSet="]));
     expect(host.calls().match(/^useradd/gm)).toHaveLength(1);
     expect(await hostsNamed(hub, "rack-1")).toHaveLength(1);
+  });
+
+  test("goes back to the earlier agent and unit when the new one does not stay up", async () => {
+    const before = readFileSync(unit, "utf8");
+    writeFileSync(join(host.standIn, "fails-once"), "");
+    const result = await host.install((await newCommands(hub)).system, "--capabilities");
+    expect(result).toMatchObject({ status: 2, stderr: expect.stringMatching(/did not stay up.*\n.*was undone/) });
+    expect(readFileSync(unit, "utf8")).toBe(before);
+    await arrival(hub, "rack-1");
   });
 
   test("removes its files, unit and user", async () => {

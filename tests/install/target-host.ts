@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import {
   existsSync,
   mkdirSync,
@@ -78,6 +79,7 @@ export function targetHost(...traits: string[]) {
     env,
     userBase: join(home, ".local/share/warpwatch-agent", `${hostname()}-${machine()}`),
     calls: () => readFileSync(join(standIn, "calls"), "utf8"),
+    filesHolding: (text: string) => spawnSync("grep", ["-rlFf-", folder], { input: text, encoding: "utf8" }).stdout,
     processes: () => commandLines().filter(({ line }) => line.includes(folder)),
     agents: () => host.processes().filter(({ line }) => /host\.cjs agent/.test(line)),
     /** Takes a tool away, or puts a script in its place. */

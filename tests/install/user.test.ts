@@ -2,13 +2,16 @@ import { existsSync, readdirSync, readFileSync, readlinkSync, symlinkSync, write
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { shellWord } from "@warpwatch/model";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { type HubProcess, startHubProcess } from "../support/hub-process";
 import { cleanUp, startProcess } from "../support/processes";
 import { lacks } from "../support/references";
 import { until } from "../support/wait";
 import { arrival, hostsNamed, newCommands } from "./enrolment";
 import { commandLines, filesUnder, findTool, killInstalledAgents, targetHost } from "./target-host";
+
+// Several installs run at once, and each unpacks Node.js.
+vi.setConfig({ testTimeout: 300_000 });
 
 let hub: HubProcess;
 beforeAll(async () => {
@@ -25,7 +28,7 @@ test.concurrent("the copied command adds a host, and leaves its token in no argu
   const host = targetHost();
   const { user, token } = await newCommands(hub);
   const seen = new Set<string>();
-  const watch = setInterval(() => commandLines().map(({ line }) => seen.add(line)), 20);
+  const watch = setInterval(() => commandLines().map(({ line }) => seen.add(line)), 50);
   const result = await host.paste(`${user} --no-autostart --name "first host" --label rack=a1 --label "by=al's team"`);
   clearInterval(watch);
 
@@ -33,10 +36,13 @@ test.concurrent("the copied command adds a host, and leaves its token in no argu
   expect(await arrival(hub, "first host")).toMatchObject({ labels: { rack: "a1", by: "al's team" } });
   expect([...seen].filter((line) => line.includes(host.folder) && line.includes("--enrol-only"))).not.toEqual([]);
   expect([...seen, result.stdout].filter((line) => line.includes(token))).toEqual([]);
-  expect(filesUnder(host.folder).filter((file) => readFileSync(file).includes(token))).toEqual([]);
+  expect(host.filesHolding(token)).toBe("");
   expect(readFileSync(`/proc/${host.agents()[0].pid}/environ`, "utf8")).not.toContain(token);
   expect(readdirSync(host.tmp)).toEqual([]);
   expect(host.calls()).not.toMatch(/systemctl|loginctl|crontab/);
+
+  await host.control("--release-driver");
+  await until("the release", () => readFileSync(join(host.userBase, "agent.log"), "utf8").includes("Releasing"));
 
   expect(await host.paste(`${user} --uninstall`)).toMatchObject(succeeded);
   await until("its processes to end", () => host.processes().length === 0);

@@ -53,6 +53,8 @@ install_agent() {
 
   mkdir -p "$base/releases"
   exec 9>"$base/installer.lock"
+  # Anyone who can open it can hold it.
+  chmod 600 "$base/installer.lock"
   flock -n 9 || refuse "Could not lock $base. Another installer is at work there, or its file system has no locks."
   previous=$(readlink "$base/current") || true
   [ -e "$state" ] && found_state=yes || found_state=no

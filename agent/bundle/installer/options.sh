@@ -25,7 +25,7 @@ check_value() {
 
 add_label() {
   case $1 in
-    *,*) refuse "--label cannot hold a comma. Repeat --label for several, or set this one in the hub." ;;
+    *,*=*) refuse "--label takes one label, so no KEY= may follow a comma. Repeat --label for more." ;;
     ?*=*) given_labels=${given_labels:+$given_labels,}$1 ;;
     *) refuse "--label takes KEY=VALUE." ;;
   esac

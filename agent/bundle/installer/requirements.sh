@@ -1,5 +1,5 @@
-# What the agent's spool needs to start with.
-SPOOL_KIB=51200
+# The default bound of the agent's spool.
+SPOOL_KIB=131072
 
 select_bundle() {
   machine=$(uname -m)

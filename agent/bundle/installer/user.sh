@@ -119,7 +119,7 @@ arrange_cron() {
 }
 
 start_supervisor() {
-  setsid "$base/current/supervise" "$base" </dev/null >/dev/null 2>&1 9>&-
+  setsid "$base/current/supervise" "$base" 9>&-
   settle
   own_process agent >/dev/null || refuse "The agent did not stay up. See $base/agent.log"
   say "The agent runs in the background. Its log: $base/agent.log"
