@@ -30,26 +30,42 @@ interface LegendProps {
   /** The only line is what the chart's title names. */
   unnamed: boolean;
   showsPeaks: boolean;
+  /** The label of the only line that is drawn, or null for all. */
+  only: string | null;
+  onOnly(label: string | null): void;
 }
 
-export function Legend({ lines, values, unnamed, showsPeaks }: LegendProps): ReactNode {
+export function Legend({ lines, values, unnamed, showsPeaks, only, onOnly }: LegendProps): ReactNode {
   const many = lines.length >= MANY_LINES;
   return (
     <ul className={styles.legend} data-many={many}>
+      {showsPeaks && !many && <li>peak</li>}
       {lines.map(({ label, explanation, colour, dashed }, at) => (
-        <li key={label}>
+        <li key={label} data-hidden={only !== null && only !== label}>
           {!unnamed && (
             <>
               <span
                 className={styles.swatch}
                 style={{ color: `var(--${colour})`, borderTopStyle: dashed ? "dotted" : "solid" }}
               />
-              {explanation ? <Term means={explanation}>{label}</Term> : label}
+              {explanation ? (
+                <Term means={explanation}>{label}</Term>
+              ) : (
+                <button
+                  type="button"
+                  title="Show only this line"
+                  aria-pressed={only === label}
+                  onClick={() => onOnly(only === label ? null : label)}
+                >
+                  {label}
+                </button>
+              )}
             </>
           )}
-          {unnamed && showsPeaks && "peak"} <strong>{values[at]}</strong>
+          <strong>{values[at]}</strong>
         </li>
       ))}
+      {showsPeaks && many && <li className={styles.peaks}>peaks</li>}
     </ul>
   );
 }

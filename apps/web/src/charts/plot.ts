@@ -4,16 +4,17 @@ import zoomPlugin from "chartjs-plugin-zoom";
 import { formatValue } from "../lib/format";
 import type { Palette } from "../lib/use-theme";
 import type { Line } from "./lines";
-import { gapOf, type Point, runsOf } from "./points";
+import { condensed, gapOf, type Point, runsOf } from "./points";
 import type { Span } from "./range";
 import { timeTicks, valueTicks } from "./ticks";
 
 Chart.register(LineController, LineElement, PointElement, LinearScale, zoomPlugin);
 
 /** Fixed, so that charts line up and the crosshair can be laid over them without asking chart.js. */
-export const INSET = { left: 66, right: 10, top: 8, bottom: 22 };
+export const INSET = { left: 72, right: 10, top: 8, bottom: 22 };
 const PIXELS_PER_TIME_TICK = 72;
 const PIXELS_PER_VALUE_TICK = 28;
+const PIXELS_PER_POINT = 1.5;
 const LANE_PIXELS = 12;
 
 export interface Scene {
@@ -23,6 +24,16 @@ export interface Scene {
   span: Span;
   stepSeconds: number;
   palette: Palette;
+}
+
+/** More points than pixels draw as a scribble. As a mean within a band they show the same peaks, and cost less. */
+function fitted(scene: Scene, pixels: number): Scene {
+  const points = (scene.span.to - scene.span.from) / scene.stepSeconds;
+  const factor = Math.floor((points * PIXELS_PER_POINT) / Math.max(1, pixels));
+  if (factor < 2) return scene;
+  const stepSeconds = scene.stepSeconds * factor;
+  const lines = scene.lines.map((line) => ({ ...line, points: condensed(line.points, stepSeconds) }));
+  return { ...scene, lines, stepSeconds };
 }
 
 /** A chart.js line chart that draws one scene after another. */
@@ -75,7 +86,11 @@ export class Plot {
             zoom: {
               mode: "x",
               drag: { enabled: true, threshold: 6, backgroundColor: "#8899bb44" },
-              onZoomComplete: ({ chart: { scales } }) => scales.x && onZoom({ from: scales.x.min, to: scales.x.max }),
+              onZoomComplete: ({ chart: { scales } }) => {
+                if (scales.x) onZoom({ from: scales.x.min, to: scales.x.max });
+                // The page's range decides what is shown, and it may refuse to get shorter.
+                this.draw(this.#scene);
+              },
             },
           },
         },
@@ -84,9 +99,9 @@ export class Plot {
   }
 
   draw(scene: Scene): void {
-    this.#scene = scene;
-    const { lines, unit, span, stepSeconds, palette } = scene;
-    const { data, options } = this.#chart;
+    const { data, options, width } = this.#chart;
+    this.#scene = fitted(scene, width - INSET.left - INSET.right);
+    const { lines, unit, span, stepSeconds, palette } = this.#scene;
     // Keeping the dataset objects lets chart.js keep its elements.
     data.datasets = lines.map(({ points, colour, dashed }, at) =>
       Object.assign(data.datasets[at] ?? {}, {
@@ -119,7 +134,8 @@ export class Plot {
       if (x + stepSeconds >= span.from && x <= span.to) [low, high] = [Math.min(low, min), Math.max(high, max)];
     }
     const most = Math.max(2, Math.floor((scale.chart.height - INSET.top - INSET.bottom) / PIXELS_PER_VALUE_TICK));
-    const values = unit === "flags" ? [] : valueTicks(unit, low, high, Math.min(4, most));
+    const unlabelled = unit === "flags" || lines.every(({ points }) => points.length === 0);
+    const values = unlabelled ? [] : valueTicks(unit, low, high, Math.min(4, most));
     scale.ticks = values.map((value) => ({ value, label: formatValue(unit, value) }));
     scale.min = values[0] ?? -lines.length;
     scale.max = values.at(-1) ?? 1;
@@ -148,7 +164,7 @@ export class Plot {
         }
       }
       context.fillStyle = palette(colour);
-      context.globalAlpha = lines.length > 3 ? 0.12 : 0.22;
+      context.globalAlpha = lines.length > 3 ? 0.14 : 0.28;
       context.fill(band);
       context.globalAlpha = 1;
       context.fill(marks);

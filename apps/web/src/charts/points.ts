@@ -25,6 +25,11 @@ export function readingsOf(samples: readonly LiveSample[], metric: MetricName, g
   });
 }
 
+/** A step with one more point in it, which makes `count`. */
+function blended({ x, y, min, max }: Point, point: Point, count: number): Point {
+  return { x, y: y + (point.y - y) / count, min: Math.min(min, point.min), max: Math.max(max, point.max) };
+}
+
 interface Join {
   metric: MetricName;
   stepSeconds: number;
@@ -43,16 +48,16 @@ export function joinLive(stored: Point[], readings: Reading[], { metric, stepSec
     if (second <= counted) continue;
     counted = second;
     const x = second - (second % stepSeconds);
+    const point = { x, y: value, min: value, max: value };
     if (last?.x === x) {
       count++;
-      const mean = last.y + (value - last.y) / count;
       last = isFlags
         ? { x, y: last.y | value, min: last.min & value, max: last.max | value }
-        : { x, y: mean, min: Math.min(last.min, value), max: Math.max(last.max, value) };
+        : blended(last, point, count);
       points[points.length - 1] = last;
     } else {
       count = 1;
-      last = { x, y: value, min: value, max: value };
+      last = point;
       points.push(last);
     }
   }
@@ -80,4 +85,21 @@ export function pointNear(points: readonly Point[], second: number, reach: numbe
   return around
     .filter((point): point is Point => point !== undefined && distance(point) <= reach)
     .sort((one, other) => distance(one) - distance(other))[0];
+}
+
+/** The points at a longer step, with their extremes kept. */
+export function condensed(points: readonly Point[], stepSeconds: number): Point[] {
+  const steps: Point[] = [];
+  let count = 0;
+  for (const point of points) {
+    const x = point.x - (point.x % stepSeconds);
+    const last = steps.at(-1);
+    if (last?.x === x) {
+      steps[steps.length - 1] = blended(last, point, ++count);
+    } else {
+      count = 1;
+      steps.push({ ...point, x });
+    }
+  }
+  return steps;
 }

@@ -40,7 +40,7 @@ export function timeTicks({ from, to }: Span, most: number): Tick[] {
 }
 
 /** So that an idle GPU's noise does not fill the chart. */
-const LEAST_TOP: Partial<Record<Unit, number>> = { percent: 100, bytes: 2 ** 30, bytesPerSecond: 2 ** 22, celsius: 40 };
+const LEAST_TOP: Partial<Record<Unit, number>> = { percent: 100, bytes: 2 ** 30, bytesPerSecond: 2 ** 26, celsius: 40 };
 
 /** Round values from zero, or from below `low`, to at least `high`. Bytes are round in powers of two. */
 export function valueTicks(unit: Unit, low: number, high: number, most: number): number[] {

@@ -1,14 +1,6 @@
-import {
-  type KeyboardEvent,
-  type PointerEvent,
-  type ReactNode,
-  useEffect,
-  useEffectEvent,
-  useMemo,
-  useRef,
-} from "react";
+import { type KeyboardEvent, type PointerEvent, type ReactNode, useMemo, useState } from "react";
 import { formatMoment } from "../lib/time";
-import { useOnScreen } from "../lib/use-element";
+import { useStable } from "../lib/use-stable";
 import { usePalette } from "../lib/use-theme";
 import { Status } from "../ui/status";
 import { Term } from "../ui/term";
@@ -16,8 +8,9 @@ import styles from "./charts.module.css";
 import { Legend, readout } from "./legend";
 import { type ChartSpec, linesOf } from "./lines";
 import type { Mark } from "./marks";
-import { INSET, Plot, type Scene } from "./plot";
-import { type Span, zoomed } from "./range";
+import { INSET, type Scene } from "./plot";
+import { PlotCanvas } from "./plot-canvas";
+import { zoomed } from "./range";
 import type { Timeline } from "./use-timeline";
 
 /** Where the crosshair is, as a share of the time axis, so that it stays under the pointer while a live chart moves. */
@@ -35,31 +28,6 @@ const KEY_ZOOMS: Record<string, number> = { "+": 0.5, "=": 0.5, "-": 2 };
 
 const percent = (share: number): string => `${share * 100}%`;
 
-function Canvas({ scene, onZoom }: { scene: Scene; onZoom(span: Span): void }): ReactNode {
-  const canvas = useRef<HTMLCanvasElement>(null);
-  const plot = useRef<Plot | null>(null);
-  const onScreen = useOnScreen(canvas);
-  const zoom = useEffectEvent(onZoom);
-  useEffect(() => {
-    if (!onScreen || !canvas.current) return;
-    // Frames do not come to a hidden tab, so nothing is drawn there either.
-    const element = canvas.current;
-    const frame = requestAnimationFrame(() => {
-      plot.current ??= new Plot(element, scene, (span) => zoom(span));
-      plot.current.draw(scene);
-    });
-    return () => cancelAnimationFrame(frame);
-  }, [scene, onScreen]);
-  useEffect(
-    () => () => {
-      plot.current?.destroy();
-      plot.current = null;
-    },
-    [],
-  );
-  return <canvas ref={canvas} />;
-}
-
 interface TimeChartProps {
   spec: ChartSpec;
   timeline: Timeline;
@@ -68,21 +36,17 @@ interface TimeChartProps {
   onCursor(cursor: Cursor): void;
 }
 
-export function TimeChart({ spec, timeline, marks, cursor, onCursor }: TimeChartProps): ReactNode {
+export function TimeChart({ spec: given, timeline, marks, cursor, onCursor }: TimeChartProps): ReactNode {
   const { span, stepSeconds, pointsOf } = timeline;
   const palette = usePalette();
-  const scene = useMemo(
-    (): Scene => ({
-      lines: linesOf(spec, pointsOf),
-      unit: spec.unit,
-      ceiling: spec.ceiling ?? null,
-      span,
-      stepSeconds,
-      palette,
-    }),
-    [spec, pointsOf, span, stepSeconds, palette],
-  );
-  const { lines } = scene;
+  const spec = useStable(given);
+  const [chosen, setChosen] = useState<string | null>(null);
+  const lines = useMemo(() => linesOf(spec, pointsOf), [spec, pointsOf]);
+  const only = lines.some(({ label }) => label === chosen) ? chosen : null;
+  const scene = useMemo((): Scene => {
+    const drawn = lines.map((line) => (only === null || line.label === only ? line : { ...line, points: [] }));
+    return { lines: drawn, unit: spec.unit, ceiling: spec.ceiling ?? null, span, stepSeconds, palette };
+  }, [lines, only, spec, span, stepSeconds, palette]);
   const seconds = span.to - span.from;
   const second = cursor === null ? null : Math.round(span.from + cursor * seconds);
   const values = lines.map((line) => readout(line, spec, timeline, second));
@@ -109,11 +73,15 @@ export function TimeChart({ spec, timeline, marks, cursor, onCursor }: TimeChart
   return (
     <section className={styles.chart} aria-label={`${spec.title} chart`}>
       <div className={styles.head}>
-        <h3>
-          {spec.explanation ? <Term means={spec.explanation}>{spec.title}</Term> : spec.title}
-          {showsPeaks && !unnamed && <span className={styles.peaks}> peaks</span>}
-        </h3>
-        <Legend lines={lines} values={values} unnamed={unnamed} showsPeaks={showsPeaks} />
+        <h3>{spec.explanation ? <Term means={spec.explanation}>{spec.title}</Term> : spec.title}</h3>
+        <Legend
+          lines={lines}
+          values={values}
+          unnamed={unnamed}
+          showsPeaks={showsPeaks}
+          only={only}
+          onOnly={setChosen}
+        />
       </div>
       <div
         className={styles.plot}
@@ -133,7 +101,7 @@ export function TimeChart({ spec, timeline, marks, cursor, onCursor }: TimeChart
         onBlur={() => onCursor(null)}
         onKeyDown={onKeyDown}
       >
-        <Canvas scene={scene} onZoom={timeline.show} />
+        <PlotCanvas scene={scene} onZoom={timeline.show} />
         <div className={styles.overlay} style={INSET}>
           {isEmpty && (
             <span className={styles.note}>{reportsFlags ? "None in this range" : "No samples in this range"}</span>

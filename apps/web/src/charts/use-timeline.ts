@@ -2,7 +2,7 @@ import type { History, LiveSample } from "@warpwatch/model";
 import { useMemo } from "react";
 import useSWR, { type SWRResponse } from "swr";
 import { type ApiError, get } from "../lib/api";
-import { isoOf, MINUTE } from "../lib/time";
+import { HOUR, isoOf, MINUTE } from "../lib/time";
 import { changeQuery, useQuery } from "../lib/use-query";
 import { useCatchUp, useConnection, useLive } from "../live/hooks";
 import type { ChartSpec, PointsOf } from "./lines";
@@ -36,7 +36,7 @@ interface RangeAnswer<Answer> {
   fetchedAt: number;
 }
 
-/** Fetches `path` for a range: again each minute while it is live, and whenever data may have been missed. */
+/** Fetches `path` for a range: again from time to time while it is live, and whenever data may have been missed. */
 export function useRangeFetch<Answer>(
   path: string,
   range: Range,
@@ -44,6 +44,8 @@ export function useRangeFetch<Answer>(
 ): SWRResponse<RangeAnswer<Answer>, ApiError> {
   const connection = useConnection();
   const paused = useLive((state) => state.paused);
+  // Without a host there are no live samples to continue from, so only fetching moves the chart.
+  const refreshSeconds = hostId === undefined && range.live && range.seconds <= HOUR ? 10 : MINUTE;
   async function fetchRange(): Promise<RangeAnswer<Answer>> {
     const fetchedAt = connection.state().now;
     const { from, to } = spanOf(range, fetchedAt);
@@ -52,7 +54,7 @@ export function useRangeFetch<Answer>(
     return { answer: await get<Answer>(`${path}&${query}`), fetchedAt };
   }
   const response = useSWR<RangeAnswer<Answer>, ApiError>([path, range], fetchRange, {
-    refreshInterval: range.live && !paused ? MINUTE * 1000 : 0,
+    refreshInterval: range.live && !paused ? refreshSeconds * 1000 : 0,
     revalidateOnFocus: range.live && !paused,
     keepPreviousData: true,
     dedupingInterval: 0,

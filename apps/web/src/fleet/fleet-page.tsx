@@ -16,7 +16,7 @@ import { Empty, Loading, Muted, Row, Spread, Title } from "../ui/layout";
 import { filterHosts, groupHosts, parseFleetQuery, sortHosts } from "./filter";
 import { HeatLegend } from "./heat-map";
 import { HostList } from "./host-list";
-import { type HostView, viewOf } from "./model";
+import { type HostView, viewsOf } from "./model";
 import { Summary } from "./summary";
 import { NO_FILTERS, Toolbar } from "./toolbar";
 import { totalsOf } from "./totals";
@@ -86,7 +86,7 @@ function Fleet({ hosts }: { hosts: HostView[] }): ReactNode {
 export function FleetPage(): ReactNode {
   const fleet = useFleet();
   const now = useNow();
-  const hosts = useMemo(() => fleet && [...fleet.values()].map((host) => viewOf(host, now)), [fleet, now]);
+  const hosts = useMemo(() => fleet && viewsOf([...fleet.values()], now), [fleet, now]);
   return (
     <>
       <Title>Fleet</Title>

@@ -1,4 +1,4 @@
-import type { GpuCell, GpuOutline, HostOutline } from "@warpwatch/model";
+import { CELLS_PER_TICK, type GpuCell, type GpuOutline, type HostOutline } from "@warpwatch/model";
 import { shareOf, shortModel } from "../lib/format";
 import { isStale } from "../lib/time";
 import type { LiveHost } from "../live/state";
@@ -40,9 +40,9 @@ export function classify(gpu: Omit<GpuView, "use">, stale: boolean): Use {
 
 const NO_CELL: GpuCell = [null, null, null, null];
 
-export function viewOf({ outline, cells }: LiveHost, now: number): HostView {
+function viewOf({ outline, cells }: LiveHost, now: number, turnSeconds: number): HostView {
   const [, second = null, cpuPercent = null, gpuCells = []] = cells ?? [];
-  const stale = isStale(outline.state, second, now);
+  const stale = isStale(outline.state, second, now - turnSeconds);
   const gpus = outline.gpus.map((gpu, at): GpuView => {
     const [utilizationPercent, mebibytes, powerWatts, celsius] = gpuCells[at] ?? NO_CELL;
     const memoryUsedBytes = mebibytes === null ? null : mebibytes * MEBIBYTE;
@@ -50,6 +50,12 @@ export function viewOf({ outline, cells }: LiveHost, now: number): HostView {
     return Object.assign(read, { use: classify(read, stale) });
   });
   return { ...outline, stale, age: second === null ? null : now - second, cpuPercent, gpus };
+}
+
+export function viewsOf(hosts: readonly LiveHost[], now: number): HostView[] {
+  // In a large fleet the hub sends hosts in turns, and one that waits for its turn is not silent.
+  const cells = hosts.reduce((sum, { outline }) => sum + Math.max(1, outline.gpus.length), 0);
+  return hosts.map((host) => viewOf(host, now, Math.floor(cells / CELLS_PER_TICK)));
 }
 
 /** An absent source is no fault: a host need not have every maker's driver. */

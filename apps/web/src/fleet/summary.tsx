@@ -113,7 +113,7 @@ export function Summary({ totals }: { totals: Totals }): ReactNode {
         name="Users"
         means="Who has processes on GPUs now, and on how many. Users that an agent may not see are left out."
         figure={formatNumber(byUser.length)}
-        beside={byUser.length > 0 ? "by GPUs in use" : "seen on GPUs"}
+        beside={`on ${counted(totals.gpusWithUsers, "GPU")}`}
       >
         <div className={styles.pairs}>
           {byUser.slice(0, MOST_USERS).map(([user, count]) => (

@@ -12,6 +12,7 @@ export interface Totals {
   /** Of the GPUs that report their use of it. */
   memoryTotalBytes: number | null;
   freeByModel: [model: string, gpus: number][];
+  gpusWithUsers: number;
   byUser: [user: string, gpus: number][];
 }
 
@@ -32,6 +33,7 @@ export function totalsOf(hosts: readonly HostView[]): Totals {
     memoryUsedBytes: sumOf(withMemory.map((gpu) => gpu.memoryUsedBytes)),
     memoryTotalBytes: sumOf(withMemory.map((gpu) => gpu.memoryTotalBytes)),
     freeByModel: tally(gpus.filter(({ use }) => use === "free").map(({ name }) => name)),
+    gpusWithUsers: reporting.filter(({ users }) => users.length > 0).length,
     byUser: tally(reporting.flatMap(({ users }) => users)),
   };
 }

@@ -1,0 +1,29 @@
+import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
+import { useOnScreen } from "../lib/use-element";
+import { Plot, type Scene } from "./plot";
+import type { Span } from "./range";
+
+export function PlotCanvas({ scene, onZoom }: { scene: Scene; onZoom(span: Span): void }): ReactNode {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const plot = useRef<Plot | null>(null);
+  const onScreen = useOnScreen(canvas);
+  const zoom = useEffectEvent(onZoom);
+  useEffect(() => {
+    if (!onScreen || !canvas.current) return;
+    // Frames do not come to a hidden tab, so nothing is drawn there either.
+    const element = canvas.current;
+    const frame = requestAnimationFrame(() => {
+      plot.current ??= new Plot(element, scene, (span) => zoom(span));
+      plot.current.draw(scene);
+    });
+    return () => cancelAnimationFrame(frame);
+  }, [scene, onScreen]);
+  useEffect(
+    () => () => {
+      plot.current?.destroy();
+      plot.current = null;
+    },
+    [],
+  );
+  return <canvas ref={canvas} />;
+}
