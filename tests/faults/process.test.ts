@@ -1,0 +1,62 @@
+import { readFileSync } from "node:fs";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { nvmlError } from "../stand-in";
+import { cleanUp } from "../support/processes";
+import { valuesIn } from "../support/spool";
+import { until } from "../support/wait";
+import { type Hub, hostOf, reportingHost, startHub, type TestHost } from "./rig";
+
+let hub: Hub;
+beforeAll(async () => {
+  hub = await startHub();
+});
+afterAll(cleanUp);
+
+const procFile = (host: TestHost, name: string) => readFileSync(`/proc/${host.agent.child.pid}/${name}`, "utf8");
+const holdsDriver = (host: TestHost) => procFile(host, "maps").includes("libnvidia-ml");
+
+describe.concurrent("the agent's process", () => {
+  test("hides its token, releases the driver on SIGUSR2 under the same pid, and ends with its input", async () => {
+    const host = hostOf(hub);
+    const agent = host.start(["--token", hub.token, "--release-seconds", "4", "--exit-with-stdin"]);
+    await host.reports();
+    expect(procFile(host, "cmdline")).toContain("host.cjs");
+    expect(procFile(host, "cmdline")).not.toContain(hub.token);
+    expect(holdsDriver(host)).toBe(true);
+
+    agent.child.kill("SIGUSR2");
+    await until("a second connection", () => agent.stderr.match(/Reporting to/g)?.length === 2);
+    expect(holdsDriver(host)).toBe(false);
+    expect(await hub.api.get(`/gpus/${host.identity.gpuId}`)).toMatchObject({ name: "NVIDIA H200" });
+    await host.reports(2);
+    expect(holdsDriver(host)).toBe(true);
+
+    agent.child.stdin.end();
+    expect(await agent.closed).toBe(0);
+    const seconds = valuesIn(await host.spooled(), host.identity.gpuId, "powerWatts").map(([second]) => second);
+    expect(seconds).toEqual([...new Set(seconds)].sort());
+  });
+
+  test("starts anew when only a new process can reach the driver", async () => {
+    const host = await reportingHost(hub);
+    host.gpu.change({ errorUntilRestart: nvmlError.versionMismatch });
+    await host.agent.printed(/Restarting to reach the driver again/);
+    host.gpu.change({ errorUntilRestart: undefined });
+    await host.reports();
+  });
+
+  test("stays while a call is stuck in the driver, and records the GPU's states", async () => {
+    const host = await reportingHost(hub);
+    host.gpu.changeGpu(0, { hangsIn: "nvml" });
+    await until("a hung GPU", async () => (await hub.api.get(`/gpus/${host.identity.gpuId}`)).state === "hung");
+    host.agent.child.kill("SIGUSR2");
+    await host.agent.printed(/released only when the call that is stuck in it returns/);
+    expect(holdsDriver(host)).toBe(true);
+
+    host.gpu.changeGpu(0, { hangsIn: undefined });
+    await host.agent.printed(/Releasing the driver/);
+    const events = await until("both events", async () => (await host.events()).length >= 2 && host.events());
+    const states = events.sort((a, b) => a.t.localeCompare(b.t)).map(({ kind, data }) => `${kind} ${data.state}`);
+    expect(states).toEqual(["gpu-state hung", "gpu-state ok"]);
+  });
+});
