@@ -2,7 +2,8 @@ import { readdirSync } from "node:fs";
 import { afterAll, describe, expect, test } from "vitest";
 import { machineWith, madeUpGpu, nvmlError } from "../stand-in";
 import { cleanUp } from "../support/processes";
-import { pciTree, watch } from "./watch";
+import { pciTree } from "./tree";
+import { watch } from "./watch";
 
 afterAll(cleanUp);
 

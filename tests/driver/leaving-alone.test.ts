@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { afterAll, describe, expect, test } from "vitest";
 import { machineWith, madeUpGpu, type StandInGpu } from "../stand-in";
 import { cleanUp } from "../support/processes";
-import { pciTree, plant, type Tree, watch } from "./watch";
+import { pciTree, plant, type Tree } from "./tree";
+import { watch } from "./watch";
 
 afterAll(cleanUp);
 

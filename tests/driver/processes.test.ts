@@ -5,7 +5,8 @@ import { afterAll, describe, expect, test } from "vitest";
 import { showsHostPids } from "../../agent/src/collectors/processes/namespace";
 import { machineWith, madeUpGpu, type StandInProcess } from "../stand-in";
 import { cleanUp, scratchFolder, startProcess } from "../support/processes";
-import { plant, type Tree, watch } from "./watch";
+import { plant, type Tree } from "./tree";
+import { watch } from "./watch";
 
 afterAll(cleanUp);
 
@@ -82,7 +83,7 @@ describe.concurrent("names", () => {
     const first = await host.when(({ gpu }) => gpu?.processes?.[0]?.user);
     expect(first.gpu.processes).toMatchObject([{ user: "ada", command: "python train.py" }]);
     plant(host.root, processTree(7, ["blender"], { uid: 54321, started: 200 }));
-    await host.step(3);
+    await host.step(15);
     const second = await host.when(({ gpu }) => gpu.processes?.[0]?.user, 0.5);
     expect(second.gpu.processes).toMatchObject([{ user: "54321", command: "blender" }]);
   });

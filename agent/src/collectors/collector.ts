@@ -25,6 +25,7 @@ export interface GpuReport {
   migInstances: MigInstance[];
 }
 
+/** Its parts should stay the same objects while they do not change, which spares comparing them. */
 export interface Collection {
   source: Omit<Source, "name">;
   gpus: GpuReport[];
@@ -42,8 +43,10 @@ export interface GpuCollector {
   close?(): void;
 }
 
+const NO_INSTANCES: MigInstance[] = [];
+
 export function withoutReadings(facts: GpuFacts, state: GpuState): GpuReport {
-  return { facts, state, readings: null, tenants: null, migInstances: [] };
+  return { facts, state, readings: null, tenants: null, migInstances: NO_INSTANCES };
 }
 
 export function textOrNull(text: string | null | undefined): string | null {

@@ -2,9 +2,9 @@ import { hostname, machine } from "node:os";
 import { join } from "node:path";
 import type { HostFacts, HostMetrics } from "@warpwatch/model";
 import { countOrNull, textOrNull } from "./collector";
-import { readStart, readValue, readWhole } from "./files";
+import { PolledFile, readValue, readWhole } from "./files";
 
-export interface HostMemory {
+interface HostMemory {
   totalBytes: number | null;
   usedBytes: number | null;
 }
@@ -12,8 +12,8 @@ export interface HostMemory {
 const TOTAL = /^MemTotal:\s+(\d+)/m;
 const AVAILABLE = /^MemAvailable:\s+(\d+)/m;
 
-function readMemory(path: string): HostMemory {
-  const text = readStart(path) ?? "";
+function readMemory(file: PolledFile): HostMemory {
+  const text = file.read() ?? "";
   const total = Number(TOTAL.exec(text)?.[1]) * 1024;
   const available = Number(AVAILABLE.exec(text)?.[1]) * 1024;
   return { totalBytes: countOrNull(total), usedBytes: countOrNull(total - available) };
@@ -21,20 +21,20 @@ function readMemory(path: string): HostMemory {
 
 /** The host's processors, memory and load, from under `root`. */
 export class HostCollector {
-  private readonly paths: Record<"stat" | "memory" | "load", string>;
+  private readonly files: Record<"stat" | "memory" | "load", PolledFile>;
   private lastTicks = { busy: Number.NaN, total: Number.NaN };
 
   constructor(private readonly root: string) {
-    const proc = join(root, "proc");
-    this.paths = { stat: `${proc}/stat`, memory: `${proc}/meminfo`, load: `${proc}/loadavg` };
+    const open = (name: string): PolledFile => new PolledFile(join(root, "proc", name));
+    this.files = { stat: open("stat"), memory: open("meminfo"), load: open("loadavg") };
   }
 
   /** Before range checks, which also turn NaN into null. */
   sample(): HostMetrics {
     return {
       cpuPercent: this.cpuPercent(),
-      hostMemoryUsedBytes: readMemory(this.paths.memory).usedBytes,
-      loadAverage: Number.parseFloat(readStart(this.paths.load) ?? ""),
+      hostMemoryUsedBytes: readMemory(this.files.memory).usedBytes,
+      loadAverage: Number.parseFloat(this.files.load.read() ?? ""),
     };
   }
 
@@ -50,15 +50,19 @@ export class HostCollector {
       architecture: machine(),
       cpuModel: textOrNull(/^model name\s*:(.*)$/m.exec(processors)?.[1]),
       cpuCount: processors.match(/^processor\s*:/gm)?.length ?? null,
-      memoryTotalBytes: readMemory(this.paths.memory).totalBytes,
+      memoryTotalBytes: readMemory(this.files.memory).totalBytes,
       driverVersion: null,
       cudaVersion: null,
     };
   }
 
+  close(): void {
+    for (const file of Object.values(this.files)) file.close();
+  }
+
   private cpuPercent(): number {
     // Guest time, which follows these eight, is already part of user time.
-    const line = /^cpu +(.*)/.exec(readStart(this.paths.stat) ?? "")?.[1];
+    const line = /^cpu +(.*)/.exec(this.files.stat.read() ?? "")?.[1];
     const ticks = line?.split(" ", 8).map(Number) ?? [Number.NaN];
     const total = ticks.reduce((sum, count) => sum + count);
     const [, , , idle = Number.NaN, waitingForDisk = 0] = ticks;

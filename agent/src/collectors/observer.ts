@@ -1,19 +1,17 @@
-import { isDeepStrictEqual } from "node:util";
 import {
   type Facts,
   fromRow,
-  type GpuFacts,
   type GpuMetrics,
   gpuMetrics,
   type HostFacts,
   hostMetrics,
   limits,
   type Metric,
-  type Source,
   type Status,
   toRow,
 } from "@warpwatch/model";
-import { type Collection, confine, type GpuCollector, type GpuReport } from "./collector";
+import { Inputs, keepIfSame } from "./changes";
+import { type Collection, confine, type GpuCollector, type GpuReport, type Tenant } from "./collector";
 import { HostCollector } from "./host";
 import { ProcessNames } from "./processes/names";
 import type { HostSampler, Observation } from "./sampler";
@@ -38,7 +36,7 @@ function catalogued<Name extends string>(
   return fromRow(metrics, toRow(metrics, readings));
 }
 
-const keepIfSame = <T>(old: T | undefined, fresh: T): T => (old && isDeepStrictEqual(old, fresh) ? old : fresh);
+type NamedCollection = Collection & { name: string };
 
 /** Joins the host, the collectors' GPUs and their processes' names into one observation. */
 export class Observer implements HostSampler {
@@ -49,12 +47,12 @@ export class Observer implements HostSampler {
   private hostFacts: HostFacts;
   private facts?: Facts;
   private status?: Status;
-  /** What `status` was made from. */
-  private statusInputs?: unknown;
+  private readonly factsInputs = new Inputs();
+  private readonly statusInputs = new Inputs();
 
   constructor(private readonly options: ObserverOptions) {
     this.host = new HostCollector(options.root);
-    this.names = new ProcessNames(options.root, options.rhythm);
+    this.names = new ProcessNames(options.root);
     this.confined = options.collectors.map((collector) => ({ name: collector.name, collect: confine(collector) }));
     this.hostFacts = this.host.facts();
     this.hostFactsChore = new Chore(options.rhythm.factSeconds);
@@ -71,12 +69,8 @@ export class Observer implements HostSampler {
       this.confined.map(async ({ name, collect }) => ({ name, ...(await collect(tick)) })),
     );
     const reports = collections.flatMap(({ gpus }) => gpus).slice(0, limits.gpusPerHost);
-    const sources = collections.map(({ name, source }) => ({ name, ...source }));
-    this.facts = keepIfSame(this.facts, {
-      host: Object.assign({}, this.hostFacts, ...collections.map(({ hostFacts }) => hostFacts)),
-      gpus: reports.map(({ facts }) => this.withSharedMemory(facts)),
-    });
-    this.status = await this.statusOf(sources, reports, { now, deadline: performance.now() + NAMING_MILLISECONDS });
+    this.facts = this.factsOf(collections, reports);
+    this.status = await this.statusOf(collections, reports, { now, deadline: performance.now() + NAMING_MILLISECONDS });
 
     const gpus = reports.map(({ facts, readings }): GpuMetrics | null => {
       if (!readings) return null;
@@ -102,31 +96,38 @@ export class Observer implements HostSampler {
   close(): void {
     for (const collector of this.options.collectors) collector.close?.();
     this.names.close();
+    this.host.close();
   }
 
-  private withSharedMemory(facts: GpuFacts): GpuFacts {
-    return facts.memoryShared ? { ...facts, memoryTotalBytes: this.hostFacts.memoryTotalBytes } : facts;
+  private factsOf(collections: Collection[], reports: GpuReport[]): Facts {
+    const hostParts = [this.hostFacts, ...collections.map(({ hostFacts }) => hostFacts)];
+    const gpus = reports.map(({ facts }) => facts);
+    if (!this.factsInputs.differ([...hostParts, ...gpus]) && this.facts) return this.facts;
+    const { memoryTotalBytes } = this.hostFacts;
+    return keepIfSame(this.facts, {
+      host: Object.assign({}, ...hostParts),
+      gpus: gpus.map((gpu) => (gpu.memoryShared ? { ...gpu, memoryTotalBytes } : gpu)),
+    });
   }
 
-  private async statusOf(sources: Source[], reports: GpuReport[], tick: Tick): Promise<Status> {
-    const gpus = reports.map(({ facts, state, tenants, migInstances }) => ({
-      id: facts.id,
-      state,
-      tenants,
-      migInstances,
-    }));
-    const changed = !isDeepStrictEqual(this.statusInputs, { sources, gpus });
-    this.statusInputs = { sources, gpus };
-    const rows = processesPerGpu(gpus.length);
-    if (changed) this.names.watch(gpus.flatMap(({ tenants }) => tenants?.slice(0, rows).map(({ pid }) => pid) ?? []));
+  private async statusOf(collections: NamedCollection[], reports: GpuReport[], tick: Tick): Promise<Status> {
+    const inputs: unknown[] = [];
+    for (const { source } of collections) inputs.push(source.state, source.detail);
+    for (const { facts, state, tenants, migInstances } of reports) inputs.push(facts.id, state, tenants, migInstances);
+    const changed = this.statusInputs.differ(inputs);
+    const listed = ({ tenants }: GpuReport): Tenant[] => tenants?.slice(0, processesPerGpu(reports.length)) ?? [];
+    if (changed) this.names.watch(reports.flatMap(listed).map(({ pid }) => pid));
     const renamed = await this.names.refresh(tick);
     if (this.status && !changed && !renamed) return this.status;
 
-    const named = gpus.map(({ tenants, ...gpu }) => ({
-      ...gpu,
-      processes: tenants?.slice(0, rows).map(({ pid, ...rest }) => ({ pid, ...this.names.of(pid), ...rest })) ?? [],
-      processCount: tenants?.length ?? null,
+    const sources = collections.map(({ name, source }) => ({ name, ...source }));
+    const gpus = reports.map((report) => ({
+      id: report.facts.id,
+      state: report.state,
+      processes: listed(report).map(({ pid, ...rest }) => ({ pid, ...this.names.of(pid), ...rest })),
+      processCount: report.tenants?.length ?? null,
+      migInstances: report.migInstances,
     }));
-    return keepIfSame(this.status, fitStatus({ sources, gpus: named }));
+    return keepIfSame(this.status, fitStatus({ sources, gpus }));
   }
 }

@@ -23,6 +23,7 @@ class Gpu {
     if (asks("detach")) detach();
     if (asks("identity")) answer.emplace_back("identity", identify());
     if (!attached) return answer;
+    if (asks("facts")) mayHaveFan = true;
     if (asks("sample")) answer.emplace_back("sample", sample());
     for (const auto& [name, read] : kSlowReads) {
       if (!asks(name)) continue;
@@ -51,6 +52,8 @@ class Gpu {
   Record sample() {
     Query query(device);
     readSample(query);
+    // Saying that there is no fan takes the driver longer than most answers.
+    if (mayHaveFan) mayHaveFan = readFan(query);
     activity.read(query);
     Record record = query.finish();
     // Says whose sample this is. The driver caches it, so an answer is no sign of life.
@@ -63,6 +66,7 @@ class Gpu {
   unsigned index;
   Device device = nullptr;
   bool attached = false;
+  bool mayHaveFan = true;
   Activity activity;
 };
 

@@ -33,7 +33,6 @@ void readSample(Query& query) {
   query.putMemory("memoryTotalBytes", "memoryUsedBytes");
   query.putNumber("powerWatts", 0.001, nvml.power);
   readTemperatures(query);
-  if (!query.putNumber("fanPercent", 1, nvml.fan)) query.putNumber("fanPercent", 1, nvml.numberedFan, 0u);
   query.putNumber("smClockMhz", 1, nvml.clock, kSmClock);
   query.putNumber("memoryClockMhz", 1, nvml.clock, kMemoryClock);
   if (!query.putNumber<unsigned long long>("throttleReasons", 1, nvml.eventReasons)) {
@@ -41,6 +40,14 @@ void readSample(Query& query) {
   }
   readVideoEngine(query, "encoderPercent", nvml.encoder);
   readVideoEngine(query, "decoderPercent", nvml.decoder);
+}
+
+bool readFan(Query& query) {
+  unsigned percent = 0;
+  Status status = library().fan(query.device, &percent);
+  if (status == kFunctionNotFound) status = library().numberedFan(query.device, 0, &percent);
+  if (query.ok(status)) query.put("fanPercent", percent);
+  return status != kNotSupported;
 }
 
 void readPcieTraffic(Query& query) {

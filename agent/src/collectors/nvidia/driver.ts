@@ -1,6 +1,7 @@
 import type { HostFacts } from "@warpwatch/model";
 import { type Lane, loadAddon } from "../../addon";
 import type { DriverAnswer, DriverQuestion } from "../../addon/nvml";
+import { keepIfSame } from "../changes";
 import { textOrNull } from "../collector";
 import type { Request } from "../lanes";
 import { Chore } from "../timing";
@@ -52,10 +53,10 @@ export class Driver {
     this.isOpen = true;
     this.count = answer.count;
     const { driverVersion, cudaVersion: cuda } = answer;
-    this.hostFacts = {
+    this.hostFacts = keepIfSame(this.hostFacts, {
       driverVersion: textOrNull(driverVersion),
       cudaVersion: cuda ? `${Math.floor(cuda / 1000)}.${Math.floor((cuda % 1000) / 10)}` : null,
-    };
+    });
   }
 
   isStuck(): boolean {

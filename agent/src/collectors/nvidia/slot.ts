@@ -1,6 +1,7 @@
 import type { GpuFacts, GpuState } from "@warpwatch/model";
 import { type Lane, loadAddon } from "../../addon";
 import type { GpuAnswer, GpuQuestion, NvmlIdentity, NvmlReadings } from "../../addon/nvml";
+import { keepIfSame } from "../changes";
 import { type GpuReport, withoutReadings } from "../collector";
 import type { Request } from "../lanes";
 import { Chore, type Rhythm } from "../timing";
@@ -122,7 +123,7 @@ export class Slot {
     if (sample) this.absorbSample(sample);
     if (!this.isIdentified || !this.facts) return;
     if (tenants) {
-      this.occupancy = occupancyOf(tenants);
+      this.occupancy = keepIfSame(this.occupancy, occupancyOf(tenants));
       this.facts = withMigMode(this.facts, tenants);
       this.chores.tenants.done(now);
     }

@@ -2,11 +2,13 @@ import { join } from "node:path";
 import { type GpuProcess, limits, printable } from "@warpwatch/model";
 import { type Lane, loadAddon } from "../../addon";
 import { askLanes } from "../lanes";
-import { Chore, type Rhythm, type Tick } from "../timing";
+import { Chore, type Tick } from "../timing";
 import { holdsGpu, showsHostPids } from "./namespace";
 import { redactCommand } from "./redact";
 import { UserNames } from "./users";
 
+/** How often pids are checked for reuse while the driver's lists stay exactly the same. */
+const CHECK_SECONDS = 15;
 /** Programs retitle themselves and change users, so even a known process is read again. */
 const KEEP_SECONDS = 60;
 /** Bounds the memory and the time that one second spends on new processes. */
@@ -44,15 +46,14 @@ function commandOf(line: string | null | undefined, stat: string | null | undefi
 export class ProcessNames {
   private readonly known = new Map<number, Known>();
   private readonly users: UserNames;
-  private readonly chore: Chore;
+  private readonly chore = new Chore(CHECK_SECONDS);
   private readonly proc: string;
   private readonly hostPids: boolean;
   private lane?: Lane<(string | null)[]>;
   private pids: number[] = [];
 
-  constructor(root: string, rhythm: Rhythm) {
+  constructor(root: string) {
     this.users = new UserNames(root);
-    this.chore = new Chore(rhythm.processSeconds);
     this.proc = join(root, "proc");
     this.hostPids = showsHostPids(root);
   }
@@ -66,18 +67,19 @@ export class ProcessNames {
     const wanted = new Set(pids);
     for (const pid of this.known.keys()) if (!wanted.has(pid)) this.known.delete(pid);
     this.pids = [...wanted];
-    if (this.known.size < wanted.size) this.chore.reset();
+    this.chore.reset();
   }
 
   /** True when a name may have changed. */
   async refresh(tick: Tick): Promise<boolean> {
-    if (this.pids.length === 0 || !this.chore.claim(tick.now)) return false;
+    if (this.pids.length === 0 || !this.chore.isDue(tick.now)) return false;
     try {
       await this.readProcesses(tick);
       await this.users.refresh(new Set([...this.known.values()].flatMap(({ uid }) => uid ?? [])), tick);
     } catch {
       // No thread could be started. Processes stay unnamed until one can.
     }
+    if (this.known.size === this.pids.length && !this.users.isWaiting()) this.chore.done(tick.now);
     return true;
   }
 

@@ -25,10 +25,10 @@ const SHAPES = [
 
 const NAME = /[\w.-]+/g;
 const ASSIGNS = /\\{0,3}["']?\s{0,8}[=:]\s{0,8}(?:(?:bearer|basic|token) )?/iy;
-/** A space, or the comma between two items of a quoted list. */
-const FOLLOWS_FLAG = /(?:\s+|["'], ?)(?=\S)(?!["']?--)/y;
+/** Space, perhaps over a continued line, or the comma between two items of a quoted list. */
+const FOLLOWS_FLAG = /(?:(?:\s|\\\n)+|["'], ?)(?=\S)(?!["']?--|\\\n)/y;
 /** A list, a string in escaped or plain quotes, or a word. One that is never closed runs to the end. */
-const VALUE = /\[[^\]]*\]?|\\+".*?(?:\\+"|$)|"(?:\\.|[^"])*"?|'[^']*'?|(?:\\.|\S)+/sy;
+const VALUE = /\[[^\]]*\]?|\\+".*?(?:\\+"|$)|"(?:\\.|[^"])*"?|'[^']*'?|(?:\\.|(?<=\w)(["'])\w[^"']{0,256}\1|\S)+/sy;
 /** What a shell would join to a quoted value. */
 const REST_OF_WORD = /(?![,;&|)}\]])(?:'[^'\s]*'|\S)*/y;
 const SWITCH = /^(?:true|false|none|null)[,}]*$/i;

@@ -32,6 +32,10 @@ export class UserNames {
     this.takeAnswer(now);
   }
 
+  isWaiting(): boolean {
+    return this.asked.length > 0;
+  }
+
   close(): void {
     this.lane?.close();
   }
@@ -45,5 +49,6 @@ export class UserNames {
       const listed = accounts?.match(new RegExp(`^([^:\\n]+):[^:\\n]*:${uid}:`, "m"))?.[1];
       this.names.set(uid, { name: textOrNull(listed ?? answers[position]) ?? this.of(uid) ?? uid, at: now });
     });
+    this.asked = [];
   }
 }
