@@ -118,12 +118,12 @@ withHistory("reading", (h) => {
     }
   });
 
-  test("gives a host's own traces and each GPU's, and follows a GPU across hosts", async () => {
+  test("gives a host's own traces and each GPU's, and follows a GPU across hosts, one host at a time", async () => {
     const other = await addHost(h.store);
     await h.send(h.hostId, null, blockAt(LAST_HOUR, { cpuPercent: [125] }));
     await h.send(h.hostId, "moved", busy(LAST_HOUR, 10));
     await h.send(h.hostId, "long-gone", busy(LAST_HOUR - DAY, 1));
-    await h.send(other, "moved", busy(LAST_HOUR + 60, 20, 60));
+    await h.send(other, "moved", busy(LAST_HOUR + 1, 99), busy(LAST_HOUR + HOUR, 20, 60));
     await h.upkeep();
     const range = { from: LAST_HOUR, to: NOW, stepSeconds: HOUR };
     const { traces } = await h.read({
@@ -137,7 +137,12 @@ withHistory("reading", (h) => {
       ["silent", "utilizationPercent", []],
       ["moved", "utilizationPercent", [10]],
     ]);
-    expect(await h.points({ ...range, scope: { gpuId: "moved" } })).toEqual([[LAST_HOUR, 10, 30, 60]]);
+    for (const stepSeconds of [30, 60, HOUR]) {
+      expect(await h.points({ ...range, stepSeconds, scope: { gpuId: "moved" } })).toEqual([
+        [LAST_HOUR, 10, 10, 10],
+        [LAST_HOUR + HOUR, 20, 40, 60],
+      ]);
+    }
     expect(await Promise.all(["moved", "never", "\0"].map((id) => h.service.hasGpu(id)))).toEqual([true, false, false]);
   });
 

@@ -12,7 +12,7 @@ import { type Grid, type Span, type Store, Tally } from "@warpwatch/store";
 import { readFleet, recentMinutes, SMALL_FLEET_GPUS } from "./fleet-reader";
 import { planRead } from "./plan";
 import type { KeptFrom } from "./retention";
-import { readSeries, type Source, spanOf, type Tallies } from "./series-reader";
+import { readSources, type Source, spanOf, type Tallies } from "./series-reader";
 import { traceOf } from "./trace";
 
 /** A host's own series, or one GPU in one host. */
@@ -60,7 +60,7 @@ export async function readHistory(store: Store, keptFrom: KeptFrom, query: Histo
   const traces: Trace[] = [];
   for (const { gpuId, metrics, sources } of reads) {
     const tallies = talliesOf(metrics, grid);
-    for (const source of sources) await readSeries(store.telemetry.rows, source, tier, span, tallies);
+    await readSources(store.telemetry.rows, sources, tier, span, tallies);
     const own = tracesOf(metrics, gpuId, tallies, true);
     const hasLeft = "hostId" in scope && gpuId !== null && !query.presentGpus.some((gpu) => gpu.gpuId === gpuId);
     if (!hasLeft || own.some(({ unixSeconds }) => unixSeconds.length > 0)) traces.push(...own);

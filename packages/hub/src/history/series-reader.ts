@@ -22,23 +22,63 @@ export interface Source {
   live: Block[];
 }
 
+interface Target {
+  tallies: Tallies;
+  /** Claims a minute for the series being read. False when another series has it. */
+  owns(minute: number): boolean;
+}
+
 export function spanOf({ from, stepSeconds, steps }: Grid): Span {
   return { from: Math.max(0, Math.floor(from / 60)), to: Math.ceil((from + steps * stepSeconds) / 60) };
 }
 
-/** Adds a series' samples to `tallies`: from the tier where it is up to date, and otherwise from the seconds. */
-export async function readSeries(rows: Rows, source: Source, tier: Tier, span: Span, tallies: Tallies): Promise<void> {
-  if (tier === "seconds") {
-    for await (const { minute, columns } of blocksOf(rows, source, span)) {
-      for (const column of columns) tallies.get(column.number)?.addColumn(minute, column);
-    }
-    return;
+/**
+ * Adds the samples of one GPU's or host's series to `tallies`. Where several have the same minute (on the hours
+ * tier, the same hour), the first counts, so that a host cannot colour a GPU's history by claiming its id.
+ */
+export async function readSources(
+  rows: Rows,
+  sources: Source[],
+  tier: Tier,
+  span: Span,
+  tallies: Tallies,
+): Promise<void> {
+  const owners = new Map<number, Source>();
+  for (const source of sources) {
+    const owns = (minute: number): boolean => {
+      const slot = tier === "hours" ? hourStart(minute) : minute;
+      if (!owners.has(slot)) owners.set(slot, source);
+      return owners.get(slot) === source;
+    };
+    const target = { tallies, owns: sources.length > 1 ? owns : () => true };
+    await (tier === "seconds"
+      ? readSeconds(rows, source, span, target)
+      : readSummaries(rows, source, tier, span, target));
   }
+}
+
+async function readSeconds(rows: Rows, source: Source, span: Span, { tallies, owns }: Target): Promise<void> {
+  for await (const { minute, columns } of blocksOf(rows, source, span)) {
+    if (owns(minute)) for (const column of columns) tallies.get(column.number)?.addColumn(minute, column);
+  }
+}
+
+/** Reads the tier where it is up to date, and otherwise sums up the seconds as a rollup would. */
+async function readSummaries(
+  rows: Rows,
+  source: Source,
+  tier: Tier,
+  span: Span,
+  { tallies, owns }: Target,
+): Promise<void> {
   const { seriesId, live } = source;
   const hours = { from: hourStart(span.from), to: span.to };
   const wanted = (number: number): boolean => tallies.has(number);
   const addAll = (summaries: Tally[]): void => {
-    for (const summary of summaries) tallies.get(summary.number)?.addTally(summary);
+    for (const summary of summaries) {
+      const tally = tallies.get(summary.number);
+      for (const step of summary.filled()) if (owns(summary.secondAt(step) / 60)) tally?.addStep(summary, step);
+    }
   };
 
   // Marks are read before summaries, so an hour that is rolled up meanwhile is counted once.
@@ -55,7 +95,9 @@ export async function readSeries(rows: Rows, source: Source, tier: Tier, span: S
 
   if (seriesId === null) return;
   if (tier === "hours") {
-    for await (const row of rows.hours(seriesId, hours)) if (!unfinished.has(row.minute)) addHourRow(tallies, row);
+    for await (const row of rows.hours(seriesId, hours)) {
+      if (!unfinished.has(row.minute) && owns(row.minute)) addHourRow(tallies, row);
+    }
   } else {
     for await (const pack of rows.packs(seriesId, hours, wanted)) {
       if (!unfinished.has(pack.minute)) addAll(pack.tallies);
