@@ -2,12 +2,15 @@
 const PASSING_SQL_STATE = /^(08...|53...|57...|58...|28...|3D000|25006|25P03|40001|40P01|55P03)$/;
 const NETWORK_CODE = /^E(CONN[A-Z]+|PIPE|TIMEDOUT|NOTFOUND|AI_AGAIN|HOST[A-Z]+|NET[A-Z]+|ADDRNOTAVAIL|AGAIN)$/;
 const PRISMA_CODE = /^P(1000|1001|1002|1003|1008|1010|1011|1017|2024|2028|2034|2037)$/;
+/** A failed COMMIT reaches the caller as the adapter's error, which has only a kind. */
+const ADAPTER_KIND = /^(ConnectionClosed|DatabaseNotReachable|SocketTimeout|TlsConnectionError)$/;
 /** pg gives these failures no code. */
 const PG_MESSAGE = /Connection terminated|timeout exceeded when trying to connect|is not queryable|timeout expired/;
 
 interface Failure {
   code?: unknown;
   originalCode?: unknown;
+  kind?: unknown;
   syscall?: unknown;
   message?: unknown;
   cause?: unknown;
@@ -30,7 +33,10 @@ export const hasCode = (error: unknown, code: string): boolean => codesOf(error)
 export function isUnavailable(error: unknown): boolean {
   return (
     codesOf(error).some((code) => PASSING_SQL_STATE.test(code) || NETWORK_CODE.test(code) || PRISMA_CODE.test(code)) ||
-    layersOf(error).some(({ syscall, message }) => syscall === "connect" || PG_MESSAGE.test(`${message}`))
+    layersOf(error).some(
+      ({ kind, syscall, message }) =>
+        syscall === "connect" || ADAPTER_KIND.test(`${kind}`) || PG_MESSAGE.test(`${message}`),
+    )
   );
 }
 

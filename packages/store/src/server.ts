@@ -27,8 +27,8 @@ export function serverAt(databaseUrl: string): Database {
   };
 }
 
-function hasStrayAt({ pathname, search, username }: URL): boolean {
-  return pathname.includes("@") || (username === "" && pathname === "" && search.includes("@"));
+function hasStrayAt({ pathname, search }: URL): boolean {
+  return pathname.includes("@") || (pathname === "" && search.includes("@"));
 }
 
 export function connectionRefusal({ description }: Database, error: unknown): UserError {

@@ -90,10 +90,6 @@ export class Tally {
     const { count, min, sum, max } = other.at(step);
     this.add(other.secondAt(step), count, Math.round(min * ratio), Math.round(sum * ratio), Math.round(max * ratio));
   }
-
-  addTally(other: Tally): void {
-    for (const step of other.filled()) this.addStep(other, step);
-  }
 }
 
 /**
