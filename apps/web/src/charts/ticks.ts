@@ -35,7 +35,8 @@ export function timeTicks({ from, to }: Span, most: number): Tick[] {
     const value = local - zoneOffset(local - zoneOffset(local));
     if (value > to) return ticks;
     const format = step < MINUTE ? formatClock : local % DAY === 0 ? formatDay : formatMinute;
-    if (value >= from && value !== ticks.at(-1)?.value) ticks.push({ value, label: format(value) });
+    // The hour that a change of clocks skips falls on the next one.
+    if (value >= from && value > (ticks.at(-1)?.value ?? -1)) ticks.push({ value, label: format(value) });
   }
 }
 

@@ -3,19 +3,11 @@ import type { ReactNode } from "react";
 import { theHub } from "../../../server/hub-access";
 import { Entrance } from "../../access/entrance";
 import { SignInForm } from "../../access/forms";
+import { Notice } from "../../ui/status";
 
 export default async function SignInPage(): Promise<ReactNode> {
   await connection();
-  if (await theHub().needsSetup()) {
-    return (
-      <Entrance title="No admin yet" help="Lost the link? Restart the hub, and it prints one again.">
-        <p>
-          When the hub starts, <code>warpwatch serve</code> prints a one-time link in its terminal or log. Open that
-          link to create the first admin.
-        </p>
-      </Entrance>
-    );
-  }
+  const needsSetup = await theHub().needsSetup();
   const help = (
     <>
       Lost your password? Ask an admin, or run this on the hub's machine:{" "}
@@ -24,6 +16,12 @@ export default async function SignInPage(): Promise<ReactNode> {
   );
   return (
     <Entrance title="Sign in" help={help}>
+      {needsSetup && (
+        <Notice tone="plain">
+          <strong>There is no admin yet.</strong> At each start, <code>warpwatch serve</code> prints a one-time link in
+          its terminal or log. Open it to create one.
+        </Notice>
+      )}
       <SignInForm />
     </Entrance>
   );

@@ -1,0 +1,121 @@
+import { CELLS_PER_TICK } from "@warpwatch/model";
+import { expect, test } from "vitest";
+import { applyUpdate } from "../live/state";
+import { filterHosts, groupHosts, parseFleetQuery, sortHosts } from "./filter";
+import { layOut, neighbour, squareAt } from "./heat-layout";
+import { viewsOf } from "./model";
+import { totalsOf } from "./totals";
+
+const NOW = 1000;
+
+function host(name, gpus, { age = 1, ...outline } = {}) {
+  const gpuOutlines = gpus.map(({ load: _load, mebibytes: _mebibytes, ...gpu }, index) => ({
+    ...{ id: `GPU-${name}-a100${index}`, index, name: "NVIDIA H200", state: "ok", users: [], processCount: 0 },
+    ...{ memoryTotalBytes: 1000 * 2 ** 20, ...gpu },
+  }));
+  return {
+    outline: { id: name, name, state: "online", labels: {}, troubles: [], gpus: gpuOutlines, ...outline },
+    cells: [name, NOW - age, 5, gpus.map(({ load = null, mebibytes = 0 }) => [load, mebibytes, 100, 40])],
+  };
+}
+
+test.each([
+  ["busy", { load: 80 }],
+  ["free", { load: 0 }],
+  ["free", { load: 0, processCount: null }],
+  ["held", { load: 0, processCount: 1 }],
+  ["held", { load: 0, mebibytes: 500 }],
+  ["unknown", { load: null }],
+  ["unknown", { load: 0, mebibytes: null, processCount: null }],
+  ["unknown", { load: 0, state: "asleep" }],
+  ["fault", { load: 0, state: "hung" }],
+])("a GPU is %s with %j", (use, gpu) => {
+  expect(viewsOf([host("a", [gpu])], NOW)[0].gpus[0].use).toBe(use);
+});
+
+const fleet = viewsOf(
+  [
+    host("node10", [{ load: 90, mebibytes: 600, users: ["vision"] }, { load: 0, name: "NVIDIA A100" }, {}], {
+      labels: { rack: "a" },
+    }),
+    host(
+      "node2",
+      [
+        { load: 30, users: ["vision", "speech"] },
+        { load: 99, state: "lost" },
+      ],
+      { labels: { rack: "b" } },
+    ),
+    host("offline", [{ load: 0 }, { load: 100, users: ["gone"] }], { state: "offline" }),
+    host("silent", [{ load: 0 }], { age: 60 }),
+    host("broken", [], { troubles: [{ name: "nvml", state: "failed" }] }),
+    host("plain", [], { troubles: [{ name: "nvml", state: "absent" }] }),
+  ],
+  NOW,
+);
+
+const found = (query) =>
+  filterHosts(fleet, parseFleetQuery(query)).map(({ name, gpus }) => `${name}:${gpus.map(({ index }) => index)}`);
+
+test("totals leave out what is old, lost or not reported", () => {
+  expect(totalsOf(fleet)).toMatchObject({
+    staleHosts: 2,
+    hostsWithFailingSources: 1,
+    byUse: { busy: 2, held: 0, free: 1, unknown: 1, fault: 1, stale: 3 },
+    utilizationPercent: 40,
+    powerWatts: 400,
+    freeByModel: [["NVIDIA A100", 1]],
+    byUser: [
+      ["vision", 2],
+      ["speech", 1],
+    ],
+  });
+  expect(totalsOf(fleet.slice(2))).toMatchObject({ utilizationPercent: null, powerWatts: null, memoryUsedBytes: null });
+});
+
+test("a host that waits for its turn in a large fleet is not silent", () => {
+  const large = Array.from({ length: (20 * CELLS_PER_TICK) / 100 }, () => host("a", Array(100).fill({}), { age: 21 }));
+  expect(totalsOf(viewsOf(large, NOW)).staleHosts).toBe(0);
+});
+
+test.each([
+  ["state=free", ["node10:1"]],
+  ["state=problem", ["node2:0,1", "offline:0,1", "silent:0", "broken:"]],
+  ["q=VISION+rack%3Db", ["node2:0"]],
+  ["q=a100", ["node10:1"]],
+  ["q=gpu-node2-a1001", ["node2:1"]],
+  ["label=rack%3Da&user=vision", ["node10:0"]],
+  ["q=plain&state=constructor&sort=toString", ["plain:"]],
+])("%s finds %j", (query, expected) => {
+  expect(found(query)).toEqual(expected);
+});
+
+test("hosts sort by number within a name, and an unknown load comes last", () => {
+  const names = (sort) => sortHosts(fleet, sort).map(({ name }) => name);
+  expect(names("name").slice(1, 3)).toEqual(["node2", "node10"]);
+  expect(names("load").slice(0, 3)).toEqual(["node10", "node2", "broken"]);
+});
+
+test("grouping by model splits a mixed host, and hosts without the label come last", () => {
+  const sizes = (group) => groupHosts(fleet, group).map(({ name, hosts }) => `${name} ${totalsOf(hosts).gpus}`);
+  expect(sizes("model")).toEqual(["A100 1", "H200 7", "No GPUs 0"]);
+  expect(sizes("label:rack")).toEqual(["rack=a 3", "rack=b 2", "Without rack 3"]);
+});
+
+test("the heat map keeps a host on one line, and pointer and keys find its squares", () => {
+  const layout = layOut(fleet.slice(0, 2), 55, 12);
+  expect(layout.squares.map(({ x, y }) => `${x},${y}`)).toEqual(["0,0", "12,0", "24,0", "0,16", "12,16"]);
+  expect([squareAt(layout, 13, 20), squareAt(layout, 40, 2)]).toEqual([4, -1]);
+  expect(["ArrowDown", "ArrowUp", "ArrowLeft", "a"].map((key) => neighbour(layout, 2, key))).toEqual([4, 2, 1, null]);
+});
+
+test("an update never leaves one GPU's values on another, or a removed host in the fleet", () => {
+  const [a, b] = [host("a", [{ load: 1 }, { load: 2 }]), host("b", [])];
+  const none = { now: 0, fleet: null, details: new Map(), samples: [] };
+  const whole = applyUpdate(none, { now: 0, wholeFleet: true, outlines: [a.outline, b.outline], cells: [a.cells] });
+  expect(applyUpdate(whole, { now: 0, outlines: [{ ...a.outline, name: "c" }] }).fleet.get("a").cells).toBe(a.cells);
+  const shrunk = { ...a.outline, gpus: a.outline.gpus.slice(1) };
+  expect([...applyUpdate(whole, { now: 0, outlines: [shrunk], removedHostIds: ["b"] }).fleet.values()]).toEqual([
+    { outline: shrunk, cells: null },
+  ]);
+});
