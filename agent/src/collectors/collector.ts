@@ -13,7 +13,7 @@ import {
 import { before, type Tick } from "./timing";
 
 /** A process as a driver knows it. */
-export type Tenant = Omit<GpuProcess, "user" | "command">;
+export type Tenant = Pick<GpuProcess, "pid" | "memoryBytes" | "type" | "migInstanceId">;
 
 export interface GpuReport {
   facts: GpuFacts;

@@ -1,6 +1,6 @@
 import { hostname, machine } from "node:os";
 import { join } from "node:path";
-import type { HostFacts, HostMetrics } from "@warpwatch/model";
+import { type HostFacts, type HostMetrics, unknownHostFacts } from "@warpwatch/model";
 import { countOrNull, textOrNull } from "./collector";
 import { PolledFile, readValue, readWhole } from "./files";
 
@@ -44,6 +44,7 @@ export class HostCollector {
     const release = whole("etc/os-release") ?? whole("usr/lib/os-release") ?? "";
     const processors = whole("proc/cpuinfo") ?? "";
     return {
+      ...unknownHostFacts,
       hostname: textOrNull(value("proc/sys/kernel/hostname") ?? value("etc/hostname") ?? hostname()) ?? "localhost",
       os: textOrNull(/^PRETTY_NAME=(["']?)(.*)\1$/m.exec(release)?.[2]),
       kernel: textOrNull(value("proc/sys/kernel/osrelease")),
@@ -51,8 +52,6 @@ export class HostCollector {
       cpuModel: textOrNull(/^model name\s*:(.*)$/m.exec(processors)?.[1]),
       cpuCount: processors.match(/^processor\s*:/gm)?.length ?? null,
       memoryTotalBytes: readMemory(this.files.memory).totalBytes,
-      driverVersion: null,
-      cudaVersion: null,
     };
   }
 

@@ -14,5 +14,5 @@ export function openSampler(options: SamplerOptions): HostSampler {
   const rhythm = { ...defaultRhythm, ...options.rhythm };
   const releasedUntil = now() + releaseSeconds;
   const collectors = [new NvidiaCollector({ root, machineKey, knownGpus, releasedUntil, rhythm })];
-  return new Observer({ root, rhythm, now, collectors });
+  return new Observer({ root, rhythm, now, collectors, surveys: [] });
 }

@@ -12,7 +12,7 @@ import { defaultRhythm } from "./timing";
 afterAll(cleanUp);
 
 const observerOf = (root: string, ...collectors: GpuCollector[]) =>
-  new Observer({ root, rhythm: defaultRhythm, now: () => 0, collectors });
+  new Observer({ root, rhythm: defaultRhythm, now: () => 0, collectors, surveys: [] });
 
 test("the host is read from under the root", async () => {
   const root = plant(scratchFolder(), {

@@ -9,6 +9,7 @@ import {
   type Metric,
   type Status,
   toRow,
+  unknownProcess,
 } from "@warpwatch/model";
 import { Inputs, keepIfSame } from "./changes";
 import { type Collection, confine, type GpuCollector, type GpuReport, type Tenant } from "./collector";
@@ -16,6 +17,7 @@ import { HostCollector } from "./host";
 import { ProcessNames } from "./processes/names";
 import type { HostSampler, Observation } from "./sampler";
 import { fitStatus, processesPerGpu } from "./status";
+import { type Survey, Surveys } from "./survey";
 import { Chore, type Rhythm, type Tick } from "./timing";
 
 const GPU_MILLISECONDS = 650;
@@ -26,6 +28,7 @@ export interface ObserverOptions {
   rhythm: Rhythm;
   now: () => number;
   collectors: GpuCollector[];
+  surveys: Survey[];
 }
 
 /** Drops what is out of range, and rounds the rest as it will be stored. */
@@ -43,6 +46,7 @@ export class Observer implements HostSampler {
   private readonly host: HostCollector;
   private readonly names: ProcessNames;
   private readonly confined: { name: string; collect(tick: Tick): Promise<Collection> }[];
+  private readonly surveys: Surveys;
   private readonly hostFactsChore: Chore;
   private hostFacts: HostFacts;
   private facts?: Facts;
@@ -54,6 +58,7 @@ export class Observer implements HostSampler {
     this.host = new HostCollector(options.root);
     this.names = new ProcessNames(options.root);
     this.confined = options.collectors.map((collector) => ({ name: collector.name, collect: confine(collector) }));
+    this.surveys = new Surveys(options.surveys);
     this.hostFacts = this.host.facts();
     this.hostFactsChore = new Chore(options.rhythm.factSeconds);
     this.hostFactsChore.done(options.now());
@@ -78,7 +83,7 @@ export class Observer implements HostSampler {
       if (facts.memoryShared) metrics.memoryUsedBytes = host.hostMemoryUsedBytes;
       return metrics;
     });
-    return { facts: this.facts, status: this.status, sample: { host, gpus } };
+    return { facts: this.surveys.complete(now, this.facts, this.status), status: this.status, sample: { host, gpus } };
   }
 
   needsNewProcess(): boolean {
@@ -93,8 +98,13 @@ export class Observer implements HostSampler {
     return this.options.collectors.some((collector) => collector.isWaiting?.());
   }
 
+  isSurveying(): boolean {
+    return this.options.surveys.some((survey) => survey.isWaiting());
+  }
+
   close(): void {
     for (const collector of this.options.collectors) collector.close?.();
+    this.surveys.close();
     this.names.close();
     this.host.close();
   }
@@ -107,6 +117,8 @@ export class Observer implements HostSampler {
     return keepIfSame(this.facts, {
       host: Object.assign({}, ...hostParts),
       gpus: gpus.map((gpu) => (gpu.memoryShared ? { ...gpu, memoryTotalBytes } : gpu)),
+      opencl: null,
+      binaries: null,
     });
   }
 
@@ -124,9 +136,11 @@ export class Observer implements HostSampler {
     const gpus = reports.map((report) => ({
       id: report.facts.id,
       state: report.state,
-      processes: listed(report).map(({ pid, ...rest }) => ({ pid, ...this.names.of(pid), ...rest })),
+      processes: listed(report).map(({ pid, ...rest }) => ({ ...unknownProcess, pid, ...this.names.of(pid), ...rest })),
       processCount: report.tenants?.length ?? null,
       migInstances: report.migInstances,
+      processesHidden: null,
+      pcieLink: null,
     }));
     return keepIfSame(this.status, fitStatus({ sources, gpus }));
   }

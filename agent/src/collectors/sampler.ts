@@ -29,6 +29,8 @@ export interface Sampler {
 export interface HostSampler extends Sampler {
   /** True while a driver or GPU has neither answered nor been given up on. */
   isWaiting(): boolean;
+  /** True while a survey has yet to give its first answer. */
+  isSurveying(): boolean;
 }
 
 export interface SamplerOptions {

@@ -11,6 +11,12 @@ export const limits = {
   migInstancesPerGpu: 32,
   sourcesPerHost: 32,
   hardwareIds: 256,
+  /** Kernels, CUDA toolkits, compilers; OpenCL loaders and platforms. */
+  installedPerKind: 64,
+  openclDevicesPerPlatform: 128,
+  binariesPerHost: 200,
+  targetsPerBinary: 64,
+  pathLength: 1024,
   blocksPerUpload: 2000,
   eventsPerUpload: 500,
   eventDataBytes: 16_384,

@@ -1,6 +1,14 @@
 import { createHash } from "node:crypto";
 import type { Observation, Sample } from "@warpwatch/agent/reporter";
-import type { Facts, GpuProcess, GpuStatus, Status } from "@warpwatch/model";
+import {
+  type Facts,
+  type GpuProcess,
+  type GpuStatus,
+  type Status,
+  unknownGpuFacts,
+  unknownHostFacts,
+  unknownProcess,
+} from "@warpwatch/model";
 import type { HostPlan } from "./fleet";
 import { type Job, jobAt, loadAt, memoryShareAt } from "./jobs";
 import { jitter, mix, wander } from "./noise";
@@ -88,7 +96,16 @@ export class MadeUpHost {
 
   private statusOf(jobs: (Job | null)[], second: number): Status {
     const gpus = this.facts.gpus.map(({ id }, index): GpuStatus => {
-      if (this.isLost(index, second)) return { id, state: "lost", processes: [], processCount: null, migInstances: [] };
+      if (this.isLost(index, second))
+        return {
+          id,
+          state: "lost",
+          processes: [],
+          processCount: null,
+          migInstances: [],
+          processesHidden: null,
+          pcieLink: null,
+        };
       const job = jobs[index];
       const { memoryBytes } = this.plan.model;
       const slots = this.hasMig(index) ? MIG_INSTANCES : 1;
@@ -102,6 +119,7 @@ export class MadeUpHost {
       const processes = Array.from(
         { length: job ? slots : 0 },
         (_, slot): GpuProcess => ({
+          ...unknownProcess,
           pid: 2000 + (((job?.key ?? 0) >>> 0) % 900_000) + index + slot,
           user: job?.user ?? null,
           command: job?.command ?? null,
@@ -110,7 +128,15 @@ export class MadeUpHost {
           migInstanceId: migInstances[slot]?.id ?? null,
         }),
       );
-      return { id, state: "ok", processes, processCount: processes.length, migInstances };
+      return {
+        id,
+        state: "ok",
+        processes,
+        processCount: processes.length,
+        migInstances,
+        processesHidden: null,
+        pcieLink: null,
+      };
     });
     return { sources: [{ name: "nvml", state: "ok", detail: null }], gpus };
   }
@@ -118,7 +144,10 @@ export class MadeUpHost {
   private describe(): Facts {
     const { name, model, gpus } = this.plan;
     return {
+      opencl: null,
+      binaries: null,
       host: {
+        ...unknownHostFacts,
         hostname: name,
         os: "Simulated Linux",
         kernel: "6.8.0",
@@ -130,6 +159,7 @@ export class MadeUpHost {
         cudaVersion: "13.0",
       },
       gpus: Array.from({ length: gpus }, (_, index) => ({
+        ...unknownGpuFacts,
         id: `GPU-${uuidOf(name, index)}`,
         vendor: "nvidia",
         name: model.name,

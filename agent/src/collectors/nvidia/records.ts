@@ -1,4 +1,4 @@
-import { type GpuFacts, limits, type MigInstance } from "@warpwatch/model";
+import { type GpuFacts, limits, type MigInstance, unknownGpuFacts } from "@warpwatch/model";
 import {
   type NvmlFacts,
   type NvmlIdentity,
@@ -17,18 +17,12 @@ export function identityFacts(identity: NvmlIdentity, index: number | null, mach
   const address = pciAddress(identity.busId);
   const uuid = identity.uuid?.trim() ?? "";
   return {
+    ...unknownGpuFacts,
     id: UUID.test(uuid) ? uuid : derivedGpuId(machineKey, address ?? `nvidia-${index}`),
     vendor: "nvidia",
     name: textOrNull(identity.name) ?? "NVIDIA GPU",
     index,
     pciAddress: address,
-    serialNumber: null,
-    computeCapability: null,
-    cores: null,
-    memoryTotalBytes: null,
-    memoryShared: false,
-    powerLimitWatts: null,
-    migEnabled: null,
   };
 }
 

@@ -29,6 +29,7 @@ function snapshotOf({ facts, status, sample }: Observation): Snapshot {
     takenAt: new Date().toISOString(),
     host: { name: facts.host.hostname, ...facts.host, metrics: sample.host },
     sources: status.sources,
+    opencl: facts.opencl ?? { platforms: [], loaders: [] },
     gpus: facts.gpus.flatMap((gpu, position) => {
       const gpuStatus = status.gpus[position];
       return gpuStatus ? [{ ...gpu, ...gpuStatus, metrics: sample.gpus[position] ?? fromRow(gpuMetrics, []) }] : [];

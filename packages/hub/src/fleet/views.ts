@@ -18,7 +18,17 @@ export const stateOf = (host: FleetHost): Host["state"] => (host.online ? "onlin
 /** Facts arrive a moment before their status; until then a GPU's processes are unknown. */
 export function statusOf({ summary }: FleetHost, { id }: GpuFacts): GpuStatus {
   const status = summary.status?.gpus.find((gpu) => gpu.id === id);
-  return status ?? { id, state: "ok", processes: [], processCount: null, migInstances: [] };
+  return (
+    status ?? {
+      id,
+      state: "ok",
+      processes: [],
+      processCount: null,
+      migInstances: [],
+      processesHidden: null,
+      pcieLink: null,
+    }
+  );
 }
 
 export function hostView(fleet: Fleet, host: FleetHost): Host {
@@ -58,5 +68,11 @@ export function gpuView({ host, facts }: PlacedGpu): FleetGpu {
 }
 
 export function hostDetailView(fleet: Fleet, host: FleetHost): HostDetail {
-  return { ...hostView(fleet, host), gpus: fleet.gpusOf(host).map((facts) => gpuView({ host, facts })) };
+  const { opencl = null, binaries = null } = host.summary.facts ?? {};
+  return {
+    ...hostView(fleet, host),
+    opencl,
+    binaries,
+    gpus: fleet.gpusOf(host).map((facts) => gpuView({ host, facts })),
+  };
 }

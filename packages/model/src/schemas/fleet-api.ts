@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { hostBinariesSchema } from "./binaries";
 import { hostFactsSchema } from "./facts";
 import { labelsSchema, timeSchema } from "./fields";
 import { gpuSchema, hostMetricsSchema } from "./gpu";
+import { openclSchema } from "./opencl";
 import { sourceSchema } from "./status";
 
 export const hostSchema = z.object({
@@ -36,7 +38,11 @@ export const fleetGpuSchema = gpuSchema.extend({
 });
 export type FleetGpu = z.infer<typeof fleetGpuSchema>;
 
-export const hostDetailSchema = hostSchema.extend({ gpus: z.array(fleetGpuSchema) });
+export const hostDetailSchema = hostSchema.extend({
+  gpus: z.array(fleetGpuSchema),
+  opencl: openclSchema.nullable(),
+  binaries: hostBinariesSchema.nullable(),
+});
 export type HostDetail = z.infer<typeof hostDetailSchema>;
 
 export const hostChangeSchema = z.strictObject({

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { gpuMetrics, hostMetrics, type Metric } from "../metrics";
 import { gpuFactsSchema, hostFactsSchema } from "./facts";
+import { openclSchema } from "./opencl";
 import { gpuStatusSchema, sourceSchema } from "./status";
 
 function readingsSchema<Name extends string>(
@@ -23,5 +24,6 @@ export const snapshotSchema = z.object({
   host: z.object({ name: z.string(), ...hostFactsSchema.shape, metrics: hostMetricsSchema }),
   sources: z.array(sourceSchema),
   gpus: z.array(gpuSchema),
+  opencl: openclSchema,
 });
 export type Snapshot = z.infer<typeof snapshotSchema>;

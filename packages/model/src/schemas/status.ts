@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { limits } from "../limits";
+import { pcieLinkSchema } from "./facts";
 import { countSchema, hostText, idSchema, orUnknown } from "./fields";
 
 export const sourceSchema = z.object({
@@ -20,6 +21,15 @@ export const gpuProcessSchema = z.object({
   memoryBytes: orUnknown(countSchema),
   type: orUnknown(z.enum(["compute", "graphics"])),
   migInstanceId: orUnknown(hostText()),
+  /** Its share of the GPU's time, where the driver gives it. */
+  utilizationPercent: orUnknown(z.number().min(0).max(100)),
+  container: orUnknown(z.object({ id: hostText(), runtime: orUnknown(hostText()) })),
+  pod: orUnknown(z.object({ uid: hostText(), name: orUnknown(hostText()), namespace: orUnknown(hostText()) })),
+  slurmJobId: orUnknown(hostText()),
+  /** Only the variables on the agent's allow-list. Null when it may not look. */
+  environment: orUnknown(z.record(hostText(), hostText(limits.commandLength))),
+  /** What the agent may not see of this process, and the permission that would reveal it. */
+  hidden: orUnknown(hostText()),
 });
 export type GpuProcess = z.infer<typeof gpuProcessSchema>;
 
@@ -39,6 +49,10 @@ export const gpuStatusSchema = z.object({
   /** How many processes there are, listed or not. Null when the driver does not say. */
   processCount: orUnknown(countSchema),
   migInstances: z.array(migInstanceSchema).max(limits.migInstancesPerGpu).default([]),
+  /** Why the list may lack processes, and the permission that would reveal them. */
+  processesHidden: orUnknown(hostText()),
+  /** An idle GPU slows its link down. */
+  pcieLink: orUnknown(pcieLinkSchema),
 });
 export type GpuStatus = z.infer<typeof gpuStatusSchema>;
 
