@@ -2,8 +2,8 @@ import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { loadAddon } from "../addon";
 
-/** docs/delivery.md has what these save. */
-const LEAN_FLAGS = ["--max-semi-space-size=1", "--single-threaded", "--v8-pool-size=1", "--no-opt", "--no-sparkplug"];
+/** Code that runs once a second gains nothing from the optimising compiler or helper threads, which cost 5 MiB. */
+const LEAN_FLAGS = ["--max-semi-space-size=1", "--single-threaded", "--v8-pool-size=1", "--no-opt"];
 const HANDOVER = "WARPWATCH_AGENT_HANDOVER";
 const TOKEN = "WARPWATCH_TOKEN";
 const RETRY = { firstSeconds: 2, longestSeconds: 300 };

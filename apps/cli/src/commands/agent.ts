@@ -1,11 +1,11 @@
-import { statSync } from "node:fs";
 import { runAgent } from "@warpwatch/agent/run";
 import { DEFAULT_SPOOL_MIB } from "@warpwatch/agent/spool";
 import { defaultStateFolder } from "@warpwatch/agent/state";
-import { type Labels, labelProblem, limits, UserError } from "@warpwatch/model";
+import { type Labels, labelProblem, limits } from "@warpwatch/model";
 import { type Command, InvalidArgumentError } from "commander";
 import { flag, wholeNumber } from "../flags";
 import { addHubFlags, type HubFlags, hubAddressOf } from "../hub-flags";
+import { rootFlag } from "../root-flag";
 
 interface Flags extends HubFlags {
   token?: string;
@@ -40,7 +40,7 @@ export function define(command: Command): void {
     .addOption(flag("--state <dir>", "where to keep the secret and the spool (default: ~/.local/state/warpwatch)"))
     .addOption(flag("--name <name>", "the name to report under (default: the host name)"))
     .addOption(flag("--label <key=value>", "a label; repeat it, or separate with commas").argParser(addLabels))
-    .addOption(flag("--root <dir>", "stands in for / when reading /proc, /sys and /etc").default("/"))
+    .addOption(rootFlag())
     .addOption(
       flag("--spool-mib <size>", "the most disk that the spool takes")
         .argParser(wholeNumber(1, 16_384))
@@ -54,9 +54,6 @@ export function define(command: Command): void {
     .addOption(flag("--enrol-only", "connect, enrol if need be, and exit"))
     .addOption(flag("--exit-with-stdin", "end when standard input closes").hideHelp())
     .action(async (flags: Flags) => {
-      if (!statSync(flags.root, { throwIfNoEntry: false })?.isDirectory()) {
-        throw new UserError(`--root ${flags.root} is not a folder.`);
-      }
       await runAgent({
         hub: hubAddressOf(flags),
         token: flags.token,

@@ -1,10 +1,10 @@
-import { statSync } from "node:fs";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Observation, openSampler } from "@warpwatch/agent/collectors";
-import { fromRow, gpuMetrics, type Snapshot, UserError } from "@warpwatch/model";
+import { fromRow, gpuMetrics, type Snapshot } from "@warpwatch/model";
 import type { Command } from "commander";
 import { flag, wholeNumber } from "../flags";
+import { rootFlag } from "../root-flag";
 import { describeSnapshot } from "../snapshot/text";
 
 /** How long a driver may take to start, unless the samples take longer anyway. */
@@ -39,20 +39,11 @@ function snapshotOf({ facts, status, sample }: Observation): Snapshot {
 export function define(command: Command): void {
   command
     .addOption(flag("--seconds <n>", "how long to sample").argParser(wholeNumber(0, 3600)).default(2))
-    .addOption(flag("--root <dir>", "stands in for / when reading /proc, /sys and /etc").default("/"))
+    .addOption(rootFlag())
     .addOption(flag("--json", "print JSON"))
     .action(async ({ seconds, root, json }: { seconds: number; root: string; json?: boolean }) => {
-      if (!isFolder(root)) throw new UserError(`--root: ${root} is not a folder that can be read.`);
       const snapshot = snapshotOf(await observeFor(seconds, root));
       // Unlike process.stdout.write, this takes a closed pipe in its stride.
       console.log(json ? JSON.stringify(snapshot, null, 2) : describeSnapshot(snapshot));
     });
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }
