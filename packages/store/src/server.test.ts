@@ -51,6 +51,10 @@ async function driftOf(databaseUrl: string, schema: string): Promise<string | nu
       for (const field of fields) field.dataTypeID = asText[field.dataTypeID] ?? field.dataTypeID;
     }),
   );
+  // It also panics on NOT NULL constraints, which PostgreSQL 18 lists beside the checks.
+  const query = pool.query.bind(pool);
+  pool.query = (config, values) =>
+    query({ ...config, text: config.text.replace(/contype NOT IN \(/, "$&'n', ") }, values);
   const adapter = bindMigrationAwareSqlAdapterFactory(new PrismaPg(pool));
   const engine = await schemaEngine.SchemaEngine.new({ datamodels: [["schema.prisma", schema]] }, () => {}, adapter);
   const files = [{ path: "schema.prisma", content: schema }];
