@@ -52,7 +52,9 @@ test("the bytes of version 1 never change", () => {
   const everyMinute = Array.from({ length: 60 }, (_, minute) => blockOf(minute, 8, [400]));
   const tallies = summariseHour(HOUR, [blockOf(0, 7, [700, 705, 712]), blockOf(2, 7, [3000]), ...everyMinute], []);
   const pack = encodePack(tallies);
-  expect(pack.toString("hex")).toMatchInlineSnapshot(`"0100020007001a25000000000000001c98015e4309f8002c18613dc005910c2782000800092b8032180321803218"`);
+  expect(pack.toString("hex")).toMatchInlineSnapshot(
+    `"0100020007001a25000000000000001c98015e4309f8002c18613dc005910c2782000800092b8032180321803218"`,
+  );
   expect(decodePack(pack, HOUR)).toEqual(tallies);
   expect(() => decodePack(pack.fill(2, 0, 1), HOUR)).toThrow(/version 2 is unknown/);
 });
