@@ -7,13 +7,14 @@ import {
   limits,
   type MigInstance,
   messageOf,
+  type PcieLink,
   printable,
   type Source,
 } from "@warpwatch/model";
 import { before, type Tick } from "./timing";
 
 /** A process as a driver knows it. */
-export type Tenant = Pick<GpuProcess, "pid" | "memoryBytes" | "type" | "migInstanceId">;
+export type Tenant = Pick<GpuProcess, "pid" | "memoryBytes" | "type" | "migInstanceId" | "utilizationPercent">;
 
 export interface GpuReport {
   facts: GpuFacts;
@@ -23,6 +24,10 @@ export interface GpuReport {
   /** The largest first. Null when the driver does not say. */
   tenants: Tenant[] | null;
   migInstances: MigInstance[];
+  /** Why `tenants` may lack processes, and the permission that would reveal them. */
+  processesHidden: string | null;
+  /** The link as it is now: the same object until it changes. */
+  pcieLink: PcieLink | null;
 }
 
 /** Its parts should stay the same objects while they do not change, which spares comparing them. */
@@ -46,7 +51,15 @@ export interface GpuCollector {
 const NO_INSTANCES: MigInstance[] = [];
 
 export function withoutReadings(facts: GpuFacts, state: GpuState): GpuReport {
-  return { facts, state, readings: null, tenants: null, migInstances: NO_INSTANCES };
+  return {
+    facts,
+    state,
+    readings: null,
+    tenants: null,
+    migInstances: NO_INSTANCES,
+    processesHidden: null,
+    pcieLink: null,
+  };
 }
 
 export function textOrNull(text: string | null | undefined): string | null {

@@ -125,7 +125,9 @@ export class Observer implements HostSampler {
   private async statusOf(collections: NamedCollection[], reports: GpuReport[], tick: Tick): Promise<Status> {
     const inputs: unknown[] = [];
     for (const { source } of collections) inputs.push(source.state, source.detail);
-    for (const { facts, state, tenants, migInstances } of reports) inputs.push(facts.id, state, tenants, migInstances);
+    for (const { facts, state, tenants, migInstances, processesHidden, pcieLink } of reports) {
+      inputs.push(facts.id, state, tenants, migInstances, processesHidden, pcieLink);
+    }
     const changed = this.statusInputs.differ(inputs);
     const listed = ({ tenants }: GpuReport): Tenant[] => tenants?.slice(0, processesPerGpu(reports.length)) ?? [];
     if (changed) this.names.watch(reports.flatMap(listed).map(({ pid }) => pid));
@@ -139,8 +141,8 @@ export class Observer implements HostSampler {
       processes: listed(report).map(({ pid, ...rest }) => ({ ...unknownProcess, pid, ...this.names.of(pid), ...rest })),
       processCount: report.tenants?.length ?? null,
       migInstances: report.migInstances,
-      processesHidden: null,
-      pcieLink: null,
+      processesHidden: report.processesHidden,
+      pcieLink: report.pcieLink,
     }));
     return keepIfSame(this.status, fitStatus({ sources, gpus }));
   }

@@ -50,7 +50,8 @@ function tenantsIn(lists: NvmlProcessLists, migInstanceId: string | null): Tenan
   for (const list of ["compute", "mps", "graphics"] as const) {
     const type = list === "graphics" ? "graphics" : "compute";
     for (const { pid, memoryBytes } of lists[list] ?? []) {
-      if (!byPid.has(pid)) byPid.set(pid, { pid, memoryBytes: countOrNull(memoryBytes), type, migInstanceId });
+      if (!byPid.has(pid))
+        byPid.set(pid, { pid, memoryBytes: countOrNull(memoryBytes), type, migInstanceId, utilizationPercent: null });
     }
   }
   return [...byPid.values()];
