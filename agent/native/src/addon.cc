@@ -22,6 +22,7 @@ Napi::Object init(Napi::Env env, Napi::Object exports) {
   exports["bootSeconds"] = Napi::Function::New(env, bootSeconds);
   exports["tryLock"] = Napi::Function::New(env, tryLock);
   exports["replaceProcess"] = Napi::Function::New(env, replaceProcess);
+  exports["confine"] = Napi::Function::New(env, confine);
   exports["ask"] = Napi::Function::New(env, askLanes);
   exports["openFileLane"] = Napi::Function::New(env, openLane<fileWork>);
   exports["openUserLane"] = Napi::Function::New(env, openLane<userWork>);

@@ -2,7 +2,11 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <sys/file.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -27,8 +31,8 @@ std::vector<char*> pointersTo(std::vector<std::string>& strings) {
 }
 
 // Marking, unlike closing, leaves the process whole if execve fails.
-void keepOnlyStandardDescriptors() {
-  const auto mark = [](int descriptor) { fcntl(descriptor, F_SETFD, descriptor > STDERR_FILENO ? FD_CLOEXEC : 0); };
+void keepDescriptorsUpTo(int last) {
+  const auto mark = [last](int descriptor) { fcntl(descriptor, F_SETFD, descriptor > last ? FD_CLOEXEC : 0); };
   if (DIR* folder = opendir("/proc/self/fd")) {
     while (const dirent* entry = readdir(folder)) {
       if (entry->d_name[0] != '.') mark(std::atoi(entry->d_name));
@@ -54,11 +58,28 @@ Napi::Value tryLock(const Napi::CallbackInfo& call) {
   return Napi::Boolean::New(call.Env(), locked);
 }
 
+Napi::Value confine(const Napi::CallbackInfo& call) {
+  const auto require = [&](long result) {
+    if (result != 0) throw systemError(call.Env(), "Cannot give up privileges", errno);
+  };
+  __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
+  __user_cap_data_struct held[_LINUX_CAPABILITY_U32S_3]{}, none[_LINUX_CAPABILITY_U32S_3]{};
+  require(syscall(SYS_capget, &header, held));
+  const bool hadAny = std::memcmp(held, none, sizeof held) != 0 || prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 1;
+  // The ambient set empties with these, and no_new_privs keeps root from getting them back through execve.
+  require(syscall(SYS_capset, &header, none));
+  require(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+  require(prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0));
+  const rlimit noCore{0, 0};
+  require(setrlimit(RLIMIT_CORE, &noCore));
+  return Napi::Boolean::New(call.Env(), hadAny);
+}
+
 void replaceProcess(const Napi::CallbackInfo& call) {
   const std::string path = call[0].As<Napi::String>();
   auto arguments = stringsOf(call[1]);
   auto environment = stringsOf(call[2]);
-  keepOnlyStandardDescriptors();
+  keepDescriptorsUpTo(call[3].IsNumber() ? call[3].As<Napi::Number>().Int32Value() : STDERR_FILENO);
   sigset_t none, before;
   sigemptyset(&none);
   pthread_sigmask(SIG_SETMASK, &none, &before);

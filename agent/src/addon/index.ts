@@ -1,6 +1,5 @@
-import { existsSync, readFileSync, realpathSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { messageOf, UserError } from "@warpwatch/model";
+import { findBuilt } from "../files/built";
 import type { DriverAnswer, GpuAnswer } from "./nvml";
 
 /** A native thread for calls that may never return. It takes one question at a time. */
@@ -16,8 +15,13 @@ export interface Addon {
   bootSeconds(): number;
   /** An exclusive flock. False when another holds it. */
   tryLock(descriptor: number): boolean;
-  /** execve, keeping only descriptors 0 to 2. `argv` starts with the program's name. */
-  replaceProcess(path: string, argv: string[], env: string[]): never;
+  /** execve, keeping only descriptors 0 to `lastKept`, by default 2. `argv` starts with the program's name. */
+  replaceProcess(path: string, argv: string[], env: string[], lastKept?: number): never;
+  /**
+   * Takes every capability from this thread for good, forbids core dumps, and has the process killed when its parent
+   * ends. True when there was something to take: the other threads then still have it, until `replaceProcess`.
+   */
+  confine(): boolean;
   /** Puts a question to each lane that is not busy, and calls `done` once all of those have answered. */
   ask(lanes: Lane[], questions: string[][], done: () => void): void;
   /** Answers paths with the first 16 KiB of each file. */
@@ -32,29 +36,12 @@ export interface Addon {
 const FILE = "warpwatch.node";
 const REMEDY = "Run `npm run setup` in Warpwatch's folder, or install the agent again.";
 
-function isOurPackage(folder: string): boolean {
-  try {
-    return JSON.parse(readFileSync(join(folder, "package.json"), "utf8")).name === "warpwatch";
-  } catch {
-    return false;
-  }
-}
-
-function findAddon(): string | undefined {
-  const scriptFolder = dirname(realpathSync(process.argv[1] ?? process.execPath));
-  const places = [join(scriptFolder, FILE)];
-  let folder = scriptFolder;
-  while (folder !== dirname(folder) && !isOurPackage(folder)) folder = dirname(folder);
-  if (isOurPackage(folder)) places.push(join(folder, "agent/native/build", FILE));
-  return places.find((place) => existsSync(place));
-}
-
 let loaded: Addon | undefined;
 
 export function loadAddon(): Addon {
   if (loaded) return loaded;
   if (process.platform !== "linux") throw new UserError("The agent and snapshot run on Linux only.");
-  const path = findAddon();
+  const path = findBuilt(FILE, "agent/native/build");
   if (!path) throw new UserError(`The native addon ${FILE} is missing. ${REMEDY}`);
   const module = { exports: {} };
   try {

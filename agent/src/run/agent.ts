@@ -1,5 +1,6 @@
 import { messageOf, nameProblem, UserError, type Welcome } from "@warpwatch/model";
 import { loadAddon } from "../addon";
+import { endChildren } from "../children";
 import type { Moment } from "../clock";
 import { type HostSampler, hardwareIds, type Observation, openSampler } from "../collectors";
 import { RefusedError } from "../link";
@@ -56,7 +57,7 @@ class Agent {
       await this.state.startAfresh(this.machine);
       await this.report();
     });
-    await this.remember({});
+    await Promise.all([this.remember({}), endChildren()]);
     // Lets a SIGTERM that came meanwhile be heard, since a new process would forget it.
     await new Promise(setImmediate);
     if (this.successor && !this.isEnding) restart(this.successor, this.settings.token);

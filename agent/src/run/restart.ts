@@ -1,6 +1,5 @@
-import { existsSync, realpathSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { loadAddon } from "../addon";
+import { hostScript } from "../files/built";
 
 /** Code that runs once a second gains nothing from the optimising compiler or helper threads, which cost 5 MiB. */
 const LEAN_FLAGS = ["--max-semi-space-size=1", "--single-threaded", "--v8-pool-size=1", "--no-opt"];
@@ -37,18 +36,11 @@ export function withoutToken(args: string[]): string[] {
 
 /** Becomes a new, lean process of the same agent, under the same pid. */
 export function restart(handover: Handover, token: string | undefined): never {
-  const [, script = "", ...args] = process.argv;
+  const args = process.argv.slice(2);
   const env = { ...process.env, [HANDOVER]: JSON.stringify(handover), ...(token ? { [TOKEN]: token } : {}) };
   return loadAddon().replaceProcess(
     process.execPath,
-    [process.execPath, ...LEAN_FLAGS, hostScriptFor(script), ...withoutToken(args)],
+    [process.execPath, ...LEAN_FLAGS, hostScript(), ...withoutToken(args)],
     Object.entries(env).map(([name, value]) => `${name}=${value}`),
   );
-}
-
-/** The small script with only a GPU host's commands. It is beside any other, but for the package's `bin`. */
-function hostScriptFor(script: string): string {
-  const folder = dirname(realpathSync(script));
-  const beside = join(folder, "host.cjs");
-  return existsSync(beside) ? beside : join(folder, "../apps/cli/dist/host.cjs");
 }

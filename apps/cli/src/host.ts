@@ -1,4 +1,5 @@
 import * as agent from "./commands/agent";
+import * as child from "./commands/child";
 import * as snapshot from "./commands/snapshot";
 import { hostSummaries } from "./host-summaries";
 import { runProgram } from "./program";
@@ -7,4 +8,5 @@ import { runProgram } from "./program";
 void runProgram({
   agent: { summary: hostSummaries.agent, load: async () => agent },
   snapshot: { summary: hostSummaries.snapshot, load: async () => snapshot },
+  child: { summary: null, load: async () => child },
 });

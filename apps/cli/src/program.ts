@@ -2,7 +2,8 @@ import { messageOf, printable, UserError, VERSION } from "@warpwatch/model";
 import { Command, CommanderError } from "commander";
 
 export interface Subcommand {
-  summary: string;
+  /** Null keeps it out of the help. */
+  summary: string | null;
   load(): Promise<{ define(command: Command): void }>;
 }
 
@@ -18,7 +19,7 @@ export async function runProgram(subcommands: Record<string, Subcommand>): Promi
   const wanted = first === "help" ? second : first;
   try {
     for (const [name, { summary, load }] of Object.entries(subcommands)) {
-      const command = program.command(name).description(summary);
+      const command = program.command(name, { hidden: summary === null }).description(summary ?? "");
       if (name === wanted) (await load()).define(command);
     }
     await program.parseAsync();

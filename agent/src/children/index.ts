@@ -1,0 +1,3 @@
+export { type ChildOptions, type ChildOutcome, endChildren, runChild } from "./run";
+export { serveChild } from "./serve";
+export type { TaskContext } from "./wire";

@@ -1,0 +1,1 @@
+export const describeSelf = (_: null): number => process.pid;
