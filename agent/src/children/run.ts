@@ -17,7 +17,7 @@ export interface ChildOptions {
   deadlineSeconds: number;
   lowPriority?: boolean;
   /** A child inherits only PATH, HOME and LD_LIBRARY_PATH. */
-  env?: NodeJS.ProcessEnv;
+  env?: Record<string, string | undefined>;
   /** Open files, which the task finds in its context. Keep them open until the outcome. */
   descriptors?: number[];
   /** Kills the child, or keeps it from starting. */
@@ -37,8 +37,9 @@ let isEnding = false;
 
 function start(task: TaskName, { env, descriptors = [], lowPriority }: ChildOptions): ChildProcess {
   const args = [hostScript(), "child", task, String(process.pid), String(descriptors.length)];
+  const inherited = Object.fromEntries(INHERITED.map((name) => [name, process.env[name]]));
   const child = spawn(process.execPath, args, {
-    env: { ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])), ...env },
+    env: { ...inherited, ...env } as NodeJS.ProcessEnv,
     stdio: ["pipe", "ignore", "pipe", "pipe", ...descriptors],
     // A group of its own, so that whatever a driver starts ends with it.
     detached: true,
