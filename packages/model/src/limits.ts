@@ -30,6 +30,9 @@ export const limits = {
   detailLength: 1024,
   passwordLength: { min: 8, max: 1024 },
   pageSize: 1000,
+  filterLength: 4096,
+  filterConditions: 32,
+  inventoryColumns: 256,
   pointsPerSeries: 100_000,
   pointsPerAnswer: 500_000,
   /** Stored rows below the hours tier that one request for history may need. */

@@ -19,7 +19,7 @@ export function addEventRoutes({ api, fleet, store }: Services): void {
     "GET /hosts/{id}/events",
     { summary: "A host's events, newest first", needs: "viewer", query: querySchema, answer: pageSchema(eventSchema) },
     async ({ id, query }) => {
-      requireHost(fleet, id);
+      const { row } = requireHost(fleet, id);
       const { from, to } = timeRangeOf(query);
       const at = { gte: new Date(from * 1000), lt: new Date(to * 1000) };
       const rows = await store.prisma.event.findMany({
@@ -33,6 +33,7 @@ export function addEventRoutes({ api, fleet, store }: Services): void {
           t: at.toISOString(),
           kind,
           hostId,
+          hostName: row.name,
           gpuId,
           data: data as FleetEvent["data"],
         })),

@@ -78,6 +78,7 @@ export const eventSchema = z.object({
   t: timeSchema,
   kind: z.string(),
   hostId: z.string(),
+  hostName: z.string(),
   gpuId: z.string().nullable(),
   data: z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()])),
 });

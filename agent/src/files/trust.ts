@@ -1,0 +1,46 @@
+import { lstatSync, readlinkSync, type Stats } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
+import { codeOf } from "./index";
+
+const GROUP_WRITES = 0o020;
+const OTHERS_WRITE = 0o002;
+const STICKY = 0o1000;
+/** The kernel's own limit. */
+const MAX_SYMLINKS = 40;
+
+function whoElseWrites(stats: Stats): string | null {
+  const self = process.geteuid?.() ?? 0;
+  if (stats.uid !== 0 && stats.uid !== self) return `belongs to user ${stats.uid}`;
+  // A link's mode means nothing. In a sticky folder only an entry's owner replaces it, and the entry is judged next.
+  if (stats.isSymbolicLink() || (stats.isDirectory() && stats.mode & STICKY)) return null;
+  if (stats.mode & OTHERS_WRITE) return "can be written by anyone";
+  // Root's group is no exception: containers put users in it, and an ACL's grants show in the group's bits.
+  const isPrivateGroup = self !== 0 && stats.uid === self && stats.gid === self;
+  return stats.mode & GROUP_WRITES && !isPrivateGroup ? `can be written by group ${stats.gid}` : null;
+}
+
+/**
+ * Why the agent must not run or load `path`, or null: someone other than root and the agent's own user could replace
+ * it, a symlink that leads to it, or a folder above either.
+ */
+export function untrustedReason(path: string): string | null {
+  const remaining = (isAbsolute(path) ? path : `${process.cwd()}/${path}`).split("/");
+  let reached = "/";
+  let symlinks = 0;
+  for (let name = remaining.shift(); name !== undefined; name = remaining.shift()) {
+    reached = join(reached, name);
+    try {
+      const stats = lstatSync(reached);
+      const reason = whoElseWrites(stats);
+      if (reason) return `${reached} ${reason}`;
+      if (!stats.isSymbolicLink()) continue;
+      if (++symlinks > MAX_SYMLINKS) return `${path} leads through too many symlinks`;
+      const target = readlinkSync(reached);
+      remaining.unshift(...target.split("/"));
+      reached = isAbsolute(target) ? "/" : dirname(reached);
+    } catch (error) {
+      return `${reached} cannot be examined (${codeOf(error)})`;
+    }
+  }
+  return null;
+}
