@@ -40,12 +40,13 @@ function SpanForm({ control, close }: { control: RangeControl; close(): void }):
 function SpanPicker({ control }: { control: RangeControl }): ReactNode {
   const [open, setOpen] = useState(false);
   const { range } = control;
+  const times = range.live ? "" : formatSpan(range.from, range.to);
   return (
     <Popover.Root open={open} onOpenChange={setOpen}>
       <Popover.Trigger asChild>
-        <IconButton label="Choose the times">
+        <IconButton label={`Choose the times ${times}`.trim()}>
           <CalendarRange />
-          {!range.live && formatSpan(range.from, range.to)}
+          {times}
         </IconButton>
       </Popover.Trigger>
       <Popover.Portal>

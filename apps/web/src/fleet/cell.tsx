@@ -3,6 +3,7 @@ import Link from "next/link";
 import type { CSSProperties, ReactNode } from "react";
 import { formatMemory, formatValue, gpuTitle, NOT_REPORTED, shareOf, shortModel } from "../lib/format";
 import { gpuPath } from "../lib/paths";
+import { Unseen } from "../ui/layout";
 import styles from "./cell.module.css";
 import type { GpuView } from "./model";
 
@@ -42,7 +43,6 @@ export function Cell({ gpu }: { gpu: GpuView }): ReactNode {
     "--memory": shareOf(gpu.memoryUsedBytes, gpu.memoryTotalBytes) ?? 0,
   };
   const memory = formatValue("bytes", gpu.use === "free" ? gpu.memoryTotalBytes : gpu.memoryUsedBytes);
-  const lines = describeGpu(gpu);
   return (
     <Link
       href={gpuPath(gpu.id)}
@@ -50,9 +50,9 @@ export function Cell({ gpu }: { gpu: GpuView }): ReactNode {
       className={styles.cell}
       data-use={gpu.use}
       style={shares as CSSProperties}
-      aria-label={lines.join(". ")}
-      title={lines.join("\n")}
+      title={describeGpu(gpu).join("\n")}
     >
+      <Unseen>{gpuTitle(gpu)}</Unseen>
       <span>
         <strong>
           {gpu.use === "fault" && <OctagonAlert />}

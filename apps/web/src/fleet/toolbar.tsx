@@ -1,12 +1,13 @@
 import { X } from "lucide-react";
-import { type ReactNode, useEffect, useRef } from "react";
+import type { ReactNode } from "react";
 import { labelPairs } from "../lib/labels";
 import { changeQuery, type QueryChange } from "../lib/use-query";
-import { Button, type Choice, Input, Segments, Select } from "../ui/controls";
+import { Button, type Choice, Segments, Select } from "../ui/controls";
 import { Row } from "../ui/layout";
 import { type FleetQuery, naturalOrder, sorts, states } from "./filter";
 import styles from "./fleet.module.css";
 import type { HostView } from "./model";
+import { SearchBox } from "./search-box";
 
 export const NO_FILTERS: QueryChange = { q: null, label: null, state: null, user: null, model: null };
 
@@ -14,24 +15,6 @@ const views = [
   ["rows", "Rows"],
   ["heat", "Heat map"],
 ] as const;
-
-function SearchBox({ search }: { search: string }): ReactNode {
-  const input = useRef<HTMLInputElement>(null);
-  // The URL reaches React a moment after the keystroke, so the box owns its text and follows only other changes.
-  useEffect(() => {
-    const isCurrent = search === (new URLSearchParams(location.search).get("q") ?? "");
-    if (input.current && isCurrent && input.current.value !== search) input.current.value = search;
-  }, [search]);
-  return (
-    <Input
-      ref={input}
-      type="search"
-      aria-label="Search the fleet"
-      placeholder="Search host, model, user, label or GPU id"
-      onChange={(event) => changeQuery({ q: event.target.value }, "replace")}
-    />
-  );
-}
 
 function QuerySelect(props: { label: string; name: string; value: string; choices: Choice[] }): ReactNode {
   const { label, name, ...select } = props;

@@ -116,10 +116,9 @@ export function CommandPalette(): ReactNode {
   return (
     <Dialog.Root open={open} onOpenChange={setOpen}>
       <Dialog.Trigger asChild>
-        <Button kind="quiet" aria-label="Go to" aria-keyshortcuts="Control+K">
+        <Button kind="quiet" aria-label="Go to Ctrl K" aria-keyshortcuts="Control+K">
           <Search />
-          <span className={shell.wide}>Go to</span>
-          <kbd className={shell.keys}>Ctrl K</kbd>
+          <span className={shell.wide}>Go to</span> <kbd className={shell.keys}>Ctrl K</kbd>
         </Button>
       </Dialog.Trigger>
       <Dialog.Portal>
