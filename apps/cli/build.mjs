@@ -21,7 +21,7 @@ await build({
   outdir: "dist",
   format: "esm",
   splitting: true,
-  external: [...(shared.external ?? []), "next", "@electric-sql/pglite", "@electric-sql/pglite-socket"],
+  external: [...(shared.external ?? []), "next", "@electric-sql/pglite"],
   banner: {
     js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
   },

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { minuteOf } from "@warpwatch/model";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { ADMIN_TOKEN } from "../../../../tests/support/api";
 import { nowSecond, startTestHub, type TestHub } from "../../../../tests/support/hub";
@@ -103,19 +104,20 @@ describe("identity", () => {
     await expect(hub.agent(restarted(before.hello))).rejects.toMatchObject({ code: "unknown-secret" });
   });
 
-  test("a moved GPU is listed once, in its new host, with its history joined", async () => {
+  test("a moved GPU is listed once, in its new host, with its history joined to the second", async () => {
     const gpuId = `GPU-${randomUUID()}`;
-    const second = nowSecond() - 300;
+    const second = (minuteOf(nowSecond()) - 5) * 60;
     const [from, to] = [await hub.agent(), await hub.agent()];
     await from.describe([gpuId]);
     await from.upload(gpuId, second, 10);
     await from.leave();
     await to.describe([gpuId]);
-    await to.upload(gpuId, second + 100, 20);
+    await to.upload(gpuId, second + 20, 20);
+    await to.upload(gpuId, second, 99);
     expect((await hub.api.get("/gpus")).items.filter(({ id }) => id === gpuId)).toMatchObject([{ hostId: to.hostId }]);
     expect(await hub.utilisations(gpuId)).toEqual([
       [second, 10],
-      [second + 100, 20],
+      [second + 20, 20],
     ]);
   });
 

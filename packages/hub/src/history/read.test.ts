@@ -123,7 +123,7 @@ withHistory("reading", (h) => {
     await h.send(h.hostId, null, blockAt(LAST_HOUR, { cpuPercent: [125] }));
     await h.send(h.hostId, "moved", busy(LAST_HOUR, 10));
     await h.send(h.hostId, "long-gone", busy(LAST_HOUR - DAY, 1));
-    await h.send(other, "moved", busy(LAST_HOUR + 1, 99), busy(LAST_HOUR + HOUR, 20, 60));
+    await h.send(other, "moved", busy(LAST_HOUR, 99), busy(LAST_HOUR + HOUR, 20, 60));
     await h.upkeep();
     const range = { from: LAST_HOUR, to: NOW, stepSeconds: HOUR };
     const { traces } = await h.read({

@@ -99,7 +99,10 @@ async function placesOf({ prisma }: Store, { scope, presentGpus }: HistoryQuery)
 }
 
 function subjectsOf(scope: { hostId: string } | { gpuId: string }, metrics: Metric[], places: KnownPlace[]): Subject[] {
-  if ("gpuId" in scope) return [{ gpuId: scope.gpuId, metrics, places }];
+  if ("gpuId" in scope) {
+    const arrival = ({ seriesId }: KnownPlace): number => seriesId ?? Number.MAX_SAFE_INTEGER;
+    return [{ gpuId: scope.gpuId, metrics, places: places.toSorted((a, b) => arrival(a) - arrival(b)) }];
+  }
   const host = places.find(({ gpuId }) => gpuId === null) ?? { ...scope, gpuId: null, seriesId: null };
   return [host, ...places.filter((place) => place !== host)]
     .map((place) => ({

@@ -1,4 +1,4 @@
-import { type Block, mergeBlocks } from "@warpwatch/model";
+import { type Block, mergeBlocks, SECONDS_PER_BLOCK } from "@warpwatch/model";
 import {
   collect,
   type Grid,
@@ -33,8 +33,8 @@ export function spanOf({ from, stepSeconds, steps }: Grid): Span {
 }
 
 /**
- * Adds the samples of one GPU's or host's series to `tallies`. Where several have the same minute (on the hours
- * tier, the same hour), the first counts, so that a host cannot colour a GPU's history by claiming its id.
+ * Adds the samples of one GPU's or host's series to `tallies`. Where several have the same second, minute or hour,
+ * by the tier, the first counts, so that a host cannot colour a GPU's history by claiming its id.
  */
 export async function readSources(
   rows: Rows,
@@ -43,6 +43,7 @@ export async function readSources(
   span: Span,
   tallies: Tallies,
 ): Promise<void> {
+  if (tier === "seconds") return readSeconds(rows, sources, span, tallies);
   const owners = new Map<number, Source>();
   for (const source of sources) {
     const owns = (minute: number): boolean => {
@@ -50,18 +51,26 @@ export async function readSources(
       if (!owners.has(slot)) owners.set(slot, source);
       return owners.get(slot) === source;
     };
-    const target = { tallies, owns: sources.length > 1 ? owns : () => true };
-    await (tier === "seconds"
-      ? readSeconds(rows, source, span, target)
-      : readSummaries(rows, source, tier, span, target));
+    await readSummaries(rows, source, tier, span, { tallies, owns: sources.length > 1 ? owns : () => true });
   }
 }
 
-async function readSeconds(rows: Rows, source: Source, span: Span, { tallies, owns }: Target): Promise<void> {
-  for await (const { minute, columns } of blocksOf(rows, source, span)) {
-    if (owns(minute)) for (const column of columns) tallies.get(column.number)?.addColumn(minute, column);
+async function readSeconds(rows: Rows, sources: Source[], span: Span, tallies: Tallies): Promise<void> {
+  const takenByMinute = new Map<number, Set<number>>();
+  for (const source of sources) {
+    for await (const { minute, columns } of blocksOf(rows, source, span)) {
+      const taken = takenByMinute.get(minute);
+      for (const { number, scale, values } of columns) {
+        const free = taken ? values.map((value, second) => (taken.has(second) ? Number.NaN : value)) : values;
+        tallies.get(number)?.addColumn(minute, { number, scale, values: free });
+      }
+      if (source !== sources.at(-1)) takenByMinute.set(minute, new Set([...(taken ?? []), ...knownSeconds(columns)]));
+    }
   }
 }
+
+const knownSeconds = (columns: Block["columns"]): number[] =>
+  [...Array(SECONDS_PER_BLOCK).keys()].filter((second) => columns.some(({ values }) => !Number.isNaN(values[second])));
 
 /** Reads the tier where it is up to date, and otherwise sums up the seconds as a rollup would. */
 async function readSummaries(
