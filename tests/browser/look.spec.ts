@@ -25,7 +25,7 @@ test("every page of the demo says so, and is accessible when light and wide or d
   const gpu = await until("a sample", async () => (await api.get("/gpus")).items.find(({ sampledAt }) => sampledAt));
 
   for (const [path, sign] of [
-    ["/", page.getByText("simulated").first()],
+    ["/", page.getByText("6 simulated hosts")],
     [`/hosts/${gpu.hostId}`, page.getByText("steps of")],
     [`/gpus/${gpu.id}`, page.getByText("steps of")],
     ["/settings/retention", page.getByLabel("Every second")],

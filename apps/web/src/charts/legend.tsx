@@ -8,7 +8,7 @@ import type { Timeline } from "./use-timeline";
 
 const MANY_LINES = 4;
 /** A live line ends a few seconds short of now, or with long steps a few steps short. */
-const LATEST_WITHIN = { seconds: 10, steps: 3 };
+const LATEST_WITHIN = { seconds: 10, steps: 5 };
 
 /** A line's value under the crosshair; without one, its latest value, or in a fixed range its peak. */
 export function readout({ points }: Line, { unit }: ChartSpec, timeline: Timeline, second: number | null): string {

@@ -20,6 +20,8 @@ export interface ChartSpec {
   lines: LineSpec[];
   /** A capacity or limit that the axis must reach. */
   ceiling?: number | null;
+  /** Said in place of "no samples" when a live range has none. */
+  whenEmpty?: string;
 }
 
 export interface Line extends Omit<LineSpec, "metric" | "gpuId"> {

@@ -1,12 +1,11 @@
 import type { Unit } from "@warpwatch/model";
 import { Chart, type ChartDataset, LinearScale, LineController, LineElement, PointElement, type Scale } from "chart.js";
 import zoomPlugin from "chartjs-plugin-zoom";
-import { formatValue } from "../lib/format";
 import type { Palette } from "../lib/use-theme";
 import type { Line } from "./lines";
 import { condensed, gapOf, type Point, runsOf } from "./points";
 import type { Span } from "./range";
-import { timeTicks, valueTicks } from "./ticks";
+import { axisLabel, timeTicks, valueTicks } from "./ticks";
 
 Chart.register(LineController, LineElement, PointElement, LinearScale, zoomPlugin);
 
@@ -136,7 +135,7 @@ export class Plot {
     const most = Math.max(2, Math.floor((scale.chart.height - INSET.top - INSET.bottom) / PIXELS_PER_VALUE_TICK));
     const unlabelled = unit === "flags" || lines.every(({ points }) => points.length === 0);
     const values = unlabelled ? [] : valueTicks(unit, low, high, Math.min(4, most));
-    scale.ticks = values.map((value) => ({ value, label: formatValue(unit, value) }));
+    scale.ticks = values.map((value) => ({ value, label: axisLabel(unit, value) }));
     scale.min = values[0] ?? -lines.length;
     scale.max = values.at(-1) ?? 1;
   }
@@ -164,8 +163,12 @@ export class Plot {
         }
       }
       context.fillStyle = palette(colour);
-      context.globalAlpha = lines.length > 3 ? 0.14 : 0.28;
+      context.globalAlpha = lines.length > 3 ? 0.1 : 0.22;
       context.fill(band);
+      // A peak of one step is thinner than a pixel, and would vanish from a fill alone.
+      context.strokeStyle = palette(colour);
+      context.lineJoin = "round";
+      context.stroke(band);
       context.globalAlpha = 1;
       context.fill(marks);
     }

@@ -1,4 +1,5 @@
 import type { Unit } from "@warpwatch/model";
+import { formatNumber, formatValue } from "../lib/format";
 import { DAY, formatClock, formatDay, formatMinute, formatMonth, HOUR, MINUTE, zoneOffset } from "../lib/time";
 import type { Span } from "./range";
 
@@ -54,4 +55,9 @@ export function valueTicks(unit: Unit, low: number, high: number, most: number):
   const step = power * (multiples.find((multiple) => multiple * power >= shortest) ?? 1);
   const first = Math.floor(bottom / step);
   return Array.from({ length: Math.ceil(top / step) - first + 1 }, (_, at) => (first + at) * step);
+}
+
+/** Clocks in megahertz are too wide for the axis. */
+export function axisLabel(unit: Unit, value: number): string {
+  return unit === "megahertz" ? `${formatNumber(value / 1000, 2)} GHz` : formatValue(unit, value);
 }

@@ -54,6 +54,9 @@ export function TimeChart({ spec: given, timeline, marks, cursor, onCursor }: Ti
   const unnamed = spec.unit !== "flags" && lines.length === 1 && spec.explanation === lines[0]?.explanation;
   const isEmpty = !timeline.loading && lines.every(({ points }) => (points.at(-1)?.x ?? 0) + stepSeconds < span.from);
   const reportsFlags = spec.unit === "flags" && spec.lines.some((line) => pointsOf(line).length > 0);
+  const whenEmpty = reportsFlags
+    ? "None in this range"
+    : (timeline.range.live && spec.whenEmpty) || "No samples in this range";
 
   function onPointer({ clientX, currentTarget }: PointerEvent): void {
     const { left, width } = currentTarget.getBoundingClientRect();
@@ -103,9 +106,7 @@ export function TimeChart({ spec: given, timeline, marks, cursor, onCursor }: Ti
       >
         <PlotCanvas scene={scene} onZoom={timeline.show} />
         <div className={styles.overlay} style={INSET}>
-          {isEmpty && (
-            <span className={styles.note}>{reportsFlags ? "None in this range" : "No samples in this range"}</span>
-          )}
+          {isEmpty && <span className={styles.note}>{whenEmpty}</span>}
           {marks.map(({ second: at, text, tone }) => (
             <div key={at} className={styles.mark} style={{ left: percent((at - span.from) / seconds) }}>
               <span title={text}>

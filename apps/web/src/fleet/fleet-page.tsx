@@ -1,5 +1,6 @@
 "use client";
 
+import type { MetricName } from "@warpwatch/model";
 import { type ReactNode, useMemo } from "react";
 import { useAllowed } from "../access/visitor";
 import { ChartGrid } from "../charts/chart-grid";
@@ -12,8 +13,9 @@ import { changeQuery, useQuery } from "../lib/use-query";
 import { useFleet, useNow } from "../live/hooks";
 import { Button } from "../ui/controls";
 import { Copyable } from "../ui/copyable";
-import { Empty, Loading, Muted, Row, Spread, Title } from "../ui/layout";
+import { Empty, Loading, Title } from "../ui/layout";
 import { filterHosts, groupHosts, parseFleetQuery, sortHosts } from "./filter";
+import styles from "./fleet.module.css";
 import { HeatLegend } from "./heat-map";
 import { HostList } from "./host-list";
 import { type HostView, viewsOf } from "./model";
@@ -24,10 +26,16 @@ import { totalsOf } from "./totals";
 const HEAT_MAP_FROM_GPUS = 1000;
 const DEFAULT_RANGE = "1h";
 
-const charts: ChartSpec[] = [
-  { ...metricChart("utilizationPercent"), title: "Mean utilisation" },
-  { ...metricChart("memoryUsedBytes"), title: "Total memory used" },
-  { ...metricChart("powerWatts"), title: "Total power" },
+const fleetChart = (metric: MetricName, title: string): ChartSpec => ({
+  ...metricChart(metric),
+  title,
+  whenEmpty: "Nothing yet: this runs about two minutes behind",
+});
+
+const charts = [
+  fleetChart("utilizationPercent", "Mean utilisation"),
+  fleetChart("memoryUsedBytes", "Total memory used"),
+  fleetChart("powerWatts", "Total power"),
 ];
 
 function FleetHistory(): ReactNode {
@@ -35,18 +43,22 @@ function FleetHistory(): ReactNode {
   return <ChartGrid timeline={timeline} charts={charts} compact />;
 }
 
-function NoHosts(): ReactNode {
+/** A hub watches its own machine, so a new one often has a host but no GPU. */
+function FirstSteps({ hosts }: { hosts: HostView[] }): ReactNode {
   return (
-    <Empty title="No hosts yet">
-      <p>
-        {useAllowed("operator")
-          ? "Add a GPU machine with one copied command. It appears here within seconds."
-          : "Ask an operator or an admin to add a GPU machine. It appears here within seconds."}
-      </p>
-      <AddHostButton kind="primary" />
-      <p>No GPU at hand? This shows a made-up fleet:</p>
-      <Copyable text="npm run demo -- --listen 127.0.0.1:4681" />
-    </Empty>
+    <>
+      <Empty title={hosts.length === 0 ? "No hosts yet" : "No GPUs yet"}>
+        <p>
+          {useAllowed("operator")
+            ? "Add a GPU machine with one copied command. It appears here within seconds."
+            : "Ask an operator or an admin to add a GPU machine. It appears here within seconds."}
+        </p>
+        <AddHostButton kind="primary" />
+        <p>No GPU at hand? This shows a made-up fleet:</p>
+        <Copyable text="npm run demo -- --listen 127.0.0.1:4681" />
+      </Empty>
+      {hosts.length > 0 && <HostList groups={[{ name: null, hosts: sortHosts(hosts, "name") }]} view="rows" />}
+    </>
   );
 }
 
@@ -54,20 +66,20 @@ function Fleet({ hosts }: { hosts: HostView[] }): ReactNode {
   const query = parseFleetQuery(useQuery());
   const totals = totalsOf(hosts);
   const shown = sortHosts(filterHosts(hosts, query), query.sort);
+  const simulated = hosts.filter((host) => host.simulated).length;
   const shownGpus = shown.reduce((sum, { gpus }) => sum + gpus.length, 0);
   const view = query.view ?? (shownGpus >= HEAT_MAP_FROM_GPUS ? "heat" : "rows");
   return (
     <>
-      <Spread>
-        <Row>
-          <h1>Fleet</h1>
-          <Muted>{`${counted(totals.hosts, "host")} · ${counted(totals.gpus, "GPU")}`}</Muted>
-        </Row>
-        <Row>
-          <RangePicker defaultRange={DEFAULT_RANGE} shortest="15m" />
-          <AddHostButton kind="primary" />
-        </Row>
-      </Spread>
+      <div className={styles.header}>
+        <h1>Fleet</h1>
+        <p>
+          {`${counted(totals.hosts, "host")} · ${counted(totals.gpus, "GPU")}`}
+          {simulated > 0 && ` · ${counted(simulated, "simulated host")}`}
+        </p>
+        <RangePicker defaultRange={DEFAULT_RANGE} shortest="15m" />
+        <AddHostButton kind="primary" />
+      </div>
       <Summary totals={totals} />
       <FleetHistory />
       <Toolbar hosts={hosts} query={query} view={view} />
@@ -90,12 +102,12 @@ export function FleetPage(): ReactNode {
   return (
     <>
       <Title>Fleet</Title>
-      {hosts?.length ? (
+      {hosts?.some(({ gpus }) => gpus.length > 0) ? (
         <Fleet hosts={hosts} />
       ) : (
         <>
           <h1>Fleet</h1>
-          {hosts ? <NoHosts /> : <Loading />}
+          {hosts ? <FirstSteps hosts={hosts} /> : <Loading />}
         </>
       )}
     </>

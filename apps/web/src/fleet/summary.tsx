@@ -54,7 +54,7 @@ function Health({ totals }: { totals: Totals }): ReactNode {
   const kinds = [
     { name: "GPUs lost or hung", count: totals.byUse.fault, state: "fault", tone: "fault" },
     { name: "Hosts offline or silent", count: totals.staleHosts, state: "offline", tone: "warning" },
-    { name: "Hosts with a failing source", count: totals.hostsWithFailingSources, state: "failing", tone: "warning" },
+    { name: "Source failures", count: totals.hostsWithFailingSources, state: "failing", tone: "warning" },
   ] as const;
   const problems = kinds.reduce((sum, { count }) => sum + count, 0);
   const tone = kinds.find(({ count }) => count > 0)?.tone ?? "good";
