@@ -3,7 +3,7 @@ import { cpSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { cleanUp, scratchFolder } from "../support/processes";
 import { until } from "../support/wait";
-import { type Hub, hostOf, reportingHost, startHub, type TestHost } from "./rig";
+import { type Hub, hostOf, nowSecond, reportingHost, startHub, type TestHost } from "./rig";
 
 let hub: Hub;
 beforeAll(async () => {
@@ -20,13 +20,6 @@ function copyOfState(host: TestHost) {
 }
 
 const idOf = async (host: TestHost) => (await host.record())?.id ?? expect.unreachable();
-
-/** A busy hub may still be committing the last minute of the agent that has just left. */
-const expectToHold = (host: TestHost, history: unknown[]) =>
-  until("the earlier history", async () => {
-    expect(await host.stored()).toEqual(expect.arrayContaining(history));
-    return true;
-  });
 
 describe.concurrent("who a host is", () => {
   test("a clone is told so, and with a token and a name of its own it enrols as itself", async () => {
@@ -57,7 +50,7 @@ describe.concurrent("who a host is", () => {
     // Only the GPU says that it is the same machine.
     const reimaged = await reportingHost(hub, { name: host.identity.name, gpuId: host.identity.gpuId });
     expect(await idOf(reimaged)).toBe(id);
-    await expectToHold(reimaged, history);
+    expect(await reimaged.stored()).toEqual(expect.arrayContaining(history));
   });
 
   test("machines that share a home and even a machine id stay apart, and a renamed one keeps its record", async () => {
@@ -81,8 +74,9 @@ describe.concurrent("who a host is", () => {
     const before = await reportingHost(hub);
     await before.agent.stop();
     const history = await before.stored();
+    const moved = nowSecond();
     const after = await reportingHost(hub, { gpuId: before.identity.gpuId });
-    await expectToHold(after, history);
+    expect(await after.stored(moved - 900, moved + 1)).toEqual(expect.arrayContaining(history));
     expect(await hub.api.get(`/gpus/${after.identity.gpuId}`)).toMatchObject({ hostId: await idOf(after) });
   });
 });
