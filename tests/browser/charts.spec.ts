@@ -27,9 +27,14 @@ function drawnLine(within: Locator) {
 const latestDrawn = async (within: Locator) =>
   (await drawnLine(within)).findLast((value) => value !== null) ?? Number.NaN;
 
-test("a chart follows the GPU, stands still while paused, and catches up", async ({ page, visit, fleet: { host } }) => {
+test("a chart follows the GPU, stands still while paused, and catches up", async ({
+  page,
+  visit,
+  fleet: { hub, host },
+}) => {
   await visit(`/gpus/${host.gpuIds[0]}?range=1m`);
   const load = chart(page, "Utilisation");
+  const loadAtHub = async () => (await hub.api.get(`/gpus/${host.gpuIds[0]}`)).metrics.utilizationPercent;
   await expect.poll(() => latestDrawn(load)).toBeCloseTo(42, -1);
   await expect(page.getByText(/^Not reported by this GPU: SM activity, Tensor activity/)).toBeVisible();
   await expect(page.getByRole("region", { name: "Current values" })).toContainText("power cap");
@@ -40,15 +45,23 @@ test("a chart follows the GPU, stands still while paused, and catches up", async
   await button(page, "Pause updates").click();
   await expect(connection(page)).toHaveText("Paused");
   const paused = await spanOf(load.getByRole("slider"));
+  // The page is never sent this value live.
+  host.driver.changeGpu(0, { utilization: 65 });
+  await until("the hub to see it", async () => (await loadAtHub()) === 65);
   host.driver.changeGpu(0, { utilization: 42 });
-  await expect(page.getByText(/These values are from ([3-9]|\d\d) s ago/)).toBeVisible();
+  await until("the hub to move on", async () => (await loadAtHub()) === 42);
+  await expect(page.getByText(/These values are from \d+ s ago/)).toBeVisible();
   expect(await spanOf(load.getByRole("slider"))).toEqual(paused);
   await expect(load.getByRole("list")).toHaveText("90 %");
 
   await button(page, "Resume updates").click();
   await expect.poll(() => latestDrawn(load)).toBeCloseTo(42, -1);
-  const isUnbroken = (line: (number | null)[]) => /^_*#+_*$/.test(line.map((y) => (y === null ? "_" : "#")).join(""));
-  await expect.poll(async () => isUnbroken((await drawnLine(load)).slice(-120))).toBe(true);
+  const slider = load.getByRole("slider");
+  await until("the crosshair to find the missed value", async () => {
+    const { from } = await spanOf(slider);
+    await slider.press(Number(await slider.getAttribute("aria-valuenow")) > from + 20 ? "ArrowLeft" : "End");
+    return (await load.getByRole("list").innerText()).includes("65 %");
+  });
 });
 
 test("dragging zooms every chart and fetches finer data, and Back undoes it", async ({ page, visit, fleet }) => {
