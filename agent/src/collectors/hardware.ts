@@ -1,18 +1,14 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { type Facts, limits } from "@warpwatch/model";
+import { DERIVED_GPU_PREFIX, type Facts, isDerivedGpuId, limits } from "@warpwatch/model";
 import { listFolder, readLink, readValue } from "./files";
 
 const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 32);
 
-const DERIVED = "at-";
-
 /** An id for a GPU that has no UUID, from its host and its place there. */
 export function derivedGpuId(machineKey: string, place: string): string {
-  return `${DERIVED}${digest(`${machineKey}\0${place}`)}`;
+  return `${DERIVED_GPU_PREFIX}${digest(`${machineKey}\0${place}`)}`;
 }
-
-export const isDerivedGpuId = (id: string): boolean => id.startsWith(DERIVED);
 
 /** Values that many machines share: one digit throughout, and a firmware vendor's default. */
 const PLACEHOLDER = /^(?:[0:-]+|[f:-]+|03000200-0400-0500-0006-000700080009)$/i;

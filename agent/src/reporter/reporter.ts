@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
-import { type GpuState, SECONDS_PER_BLOCK, type Status } from "@warpwatch/model";
+import { type GpuState, type Ledger, SECONDS_PER_BLOCK, type Status, type Welcome } from "@warpwatch/model";
 import type { Moment, Stamp } from "../clock";
 import type { Observation } from "../collectors/sampler";
 import { type Credentials, Link, type LinkOptions } from "../link";
 import { type NewEvent, Spool, type SpoolFolder } from "../spool";
+import { Chronicle } from "./chronicle";
 import { rowsOf } from "./rows";
 
 /** Timers round to milliseconds, and one that fires early costs a second wake-up. */
@@ -31,6 +32,7 @@ export interface ReporterOptions extends Omit<LinkOptions, "spool" | "credential
 export class Reporter {
   readonly spool: Spool;
   readonly link: Link;
+  private readonly chronicle: Chronicle;
   private readonly uploadSecond: number;
   private readonly gpuStates: GpuStates;
   private observation: Observation | null = null;
@@ -44,7 +46,13 @@ export class Reporter {
     this.uploadSecond = spread.readUInt32BE(0) % SECONDS_PER_BLOCK;
     this.gpuStates = { ...options.gpuStates };
     this.spool = new Spool({ folder, notices, phase: spread.readUInt32BE(4) / 2 ** 32 });
-    this.link = new Link({ ...options, spool: this.spool, credentials: () => this.credentials() });
+    this.chronicle = new Chronicle(this.spool.ledger);
+    this.link = new Link({
+      ...options,
+      spool: this.spool,
+      credentials: () => this.credentials(),
+      onWelcome: (welcome) => this.takeWelcome(welcome),
+    });
   }
 
   /** Resolves after `stop`, and rejects when the hub refuses the host for good. Either way it flushes first. */
@@ -71,6 +79,11 @@ export class Reporter {
     return this.options.credentials(this.observation);
   }
 
+  private takeWelcome(welcome: Welcome): void {
+    if (welcome.ledger && this.chronicle.inherit(welcome.ledger)) this.spool.ledger = welcome.ledger;
+    this.options.onWelcome?.(welcome);
+  }
+
   private async sample(startLink: () => void): Promise<void> {
     const { now, observe, isKnown, onSample } = this.options;
     const { timeline } = this.spool;
@@ -81,8 +94,11 @@ export class Reporter {
       const stamp = timeline.take(moment);
       if (stamp) {
         const observation = await observe(stamp);
-        this.report(stamp, observation, bootEvents(previous, moment));
-        if (!linked && !this.stopped && (isKnown?.() ?? true)) {
+        const known = isKnown?.() ?? true;
+        const boots = bootEvents(previous, moment);
+        const { changes, ledger } = this.chronicle.next(observation, known, boots.length > 0);
+        this.report(stamp, observation, [...boots, ...changes], ledger);
+        if (!linked && !this.stopped && known) {
           linked = true;
           startLink();
         }
@@ -103,7 +119,7 @@ export class Reporter {
     });
   }
 
-  private report(stamp: Stamp, observation: Observation, events: NewEvent[]): void {
+  private report(stamp: Stamp, observation: Observation, events: NewEvent[], ledger?: Ledger): void {
     const { facts, status, sample } = observation;
     if (status !== this.observation?.status || facts !== this.observation.facts) {
       events.push(...this.stateEvents(status));
@@ -111,7 +127,7 @@ export class Reporter {
     }
     this.observation = observation;
     const { host, gpus } = rowsOf(facts, sample);
-    this.spool.record({ stamp, host, gpus, events });
+    this.spool.record({ stamp, host, gpus, events, ledger });
     const rows = gpus.map(([, row]) => row);
     this.link.publish(observation, stamp.second + this.spool.timeline.shiftOf(stamp), host, rows);
     const isTurn = stamp.second % SECONDS_PER_BLOCK >= this.uploadSecond;

@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, UserError } from "@warpwatch/model";
+import { emptyLedger, type Ledger, messageOf, UserError } from "@warpwatch/model";
 import type { TimelineState } from "../clock";
 import { atomicSaver, PRIVATE_FOLDER, readObject } from "../files";
 import { Journal } from "./journal";
@@ -20,6 +20,8 @@ export interface Header {
   /** Only tells a drop from an eviction: what to send is the hub's word. */
   acknowledged: number;
   timeline: TimelineState;
+  /** As of the last sealed minute. */
+  ledger: Ledger;
 }
 
 /** A spool's files. */
@@ -68,7 +70,8 @@ function readHeader(path: string): Header | null {
   if (typeof saved?.version === "number" && saved.version > SPOOL_VERSION) {
     throw new Error(`it has format ${saved.version}, from a newer Warpwatch. Upgrade the agent, or remove the folder.`);
   }
-  const { id, acknowledged, timeline } = (saved ?? {}) as Partial<Header>;
+  const { id, acknowledged, timeline, ledger } = (saved ?? {}) as Partial<Header>;
   const whole = typeof id === "string" && typeof acknowledged === "number" && Array.isArray(timeline?.stretches);
-  return whole ? { id, acknowledged, timeline } : null;
+  const hasLedger = ledger?.values && Array.isArray(ledger.gpus);
+  return whole ? { id, acknowledged, timeline, ledger: hasLedger ? ledger : emptyLedger } : null;
 }

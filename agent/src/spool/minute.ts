@@ -7,6 +7,7 @@ import {
   type Hello,
   type HostEvent,
   hostMetrics,
+  type Ledger,
   lastSecondOf,
   layoutOf,
   limits,
@@ -29,6 +30,8 @@ export interface Entry<Event = HostEvent> {
   host: Row;
   gpus: [id: string, row: Row | null][];
   events: Event[];
+  /** The timeline's ledger after these events, when it has changed. */
+  ledger?: Ledger;
 }
 
 /** Up to a minute of a host, ready to send. */
@@ -46,6 +49,8 @@ const EVENTS_PER_MINUTE = limits.eventsPerUpload - 2 * limits.gpusPerHost;
 
 /** The samples of one minute, while more may come. */
 export class Minute {
+  /** The last that its entries had. */
+  ledger?: Ledger;
   private readonly blocks = new Map<string | null, Block>();
   private readonly events: HostEvent[] = [];
   private seconds = 0;
@@ -62,7 +67,8 @@ export class Minute {
     return sameClock && minuteOf(second) === minuteOf(this.stamp.second) && this.events.length < EVENTS_PER_MINUTE;
   }
 
-  add({ stamp, host, gpus, events }: Entry): void {
+  add({ stamp, host, gpus, events, ledger }: Entry): void {
+    if (ledger) this.ledger = ledger;
     this.stamp = stamp;
     this.seconds++;
     this.put(null, host);

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { messageOf } from "@warpwatch/model";
+import { emptyLedger, type Ledger, messageOf } from "@warpwatch/model";
 import { type Exchange, Timeline } from "../clock";
 import type { Notices } from "../notices";
 import { Drops } from "./drops";
@@ -27,6 +27,7 @@ export class Spool {
   private minutes: Minute[] = [];
   /** Batches that are in no segment. All come after those that are. */
   private readonly held: { batch: Batch; journal: number }[] = [];
+  private sealedLedger: Ledger;
   private nextPosition: number;
   private acknowledged: number;
   /** The hub cannot have got a later position from this spool. */
@@ -39,20 +40,33 @@ export class Spool {
     this.drops = new Drops(notices);
     this.id = folder?.header?.id ?? randomUUID();
     this.acknowledged = folder?.header?.acknowledged ?? 0;
+    this.sealedLedger = folder?.header?.ledger ?? emptyLedger;
     this.timeline = new Timeline(phase, folder?.header?.timeline);
     this.nextPosition = folder?.firstPosition ?? 1;
     this.highestGiven = this.nextPosition - 1;
     if (folder) this.recover(folder);
   }
 
+  /** The ledger that goes with the events recorded so far. */
+  get ledger(): Ledger {
+    return this.minutes.findLast(({ ledger }) => ledger)?.ledger ?? this.sealedLedger;
+  }
+
+  /** Replaces the ledger without an event. */
+  set ledger(ledger: Ledger) {
+    this.sealedLedger = ledger;
+    for (const minute of this.minutes) minute.ledger = undefined;
+  }
+
   /** When it returns, the entry survives the end of the process, unless the disk refused it. */
-  record({ stamp, host, gpus, events }: Entry<NewEvent>): void {
+  record({ events, ...sample }: Entry<NewEvent>): void {
+    const { stamp } = sample;
     const numbered = [...events, ...this.drops.takeEvents()].map((event) => ({
       ...event,
       sequence: this.nextPosition++,
       second: stamp.second,
     }));
-    const entry = { stamp, host, gpus, events: numbered };
+    const entry = { ...sample, events: numbered };
     let minute = this.minutes.at(-1);
     if (!minute?.takes(stamp)) {
       minute = new Minute(this.nextPosition++, stamp);
@@ -73,6 +87,7 @@ export class Spool {
     if (minutes.length === 0) return [];
     const sealed = minutes.map((minute) => ({ batch: minute.toBatch(this.nextPosition++), journal: minute.journal }));
     this.held.push(...sealed);
+    for (const { ledger } of minutes) if (ledger) this.sealedLedger = ledger;
     this.shelve();
     return sealed.map(({ batch }) => batch);
   }
@@ -178,7 +193,8 @@ export class Spool {
     const { folder } = this;
     if (!folder) return this.saving;
     this.saving = this.saving.then(async () => {
-      const header = { id: this.id, acknowledged: this.acknowledged, timeline: this.timeline.state };
+      const { id, acknowledged, sealedLedger: ledger } = this;
+      const header = { id, acknowledged, timeline: this.timeline.state, ledger };
       await folder.save(header).catch((error) => this.reportUnwritable(folder, error));
       for (const journal of journals) folder.journal.remove(journal);
     });

@@ -16,6 +16,7 @@ import { addHistoryRoutes } from "./history/routes";
 import { Api } from "./http/api";
 import { FrontDoor, type FrontDoorOptions } from "./http/front-door";
 import { Installer } from "./install";
+import { addInventoryRoutes } from "./inventory/routes";
 import { Viewers } from "./live/viewers";
 import type { Log } from "./log";
 import { addSettingsRoutes } from "./settings/routes";
@@ -50,6 +51,7 @@ const routes: ((services: Services) => void)[] = [
   addFleetRoutes,
   addHistoryRoutes,
   addEventRoutes,
+  addInventoryRoutes,
   addEnrolmentTokenRoutes,
   addSessionRoutes,
   addUserRoutes,

@@ -7,6 +7,8 @@ export * from "./errors";
 export * from "./inventory/column";
 export * from "./inventory/columns";
 export * from "./inventory/filter";
+export * from "./inventory/ledger";
+export * from "./inventory/moves";
 export * from "./inventory/versions";
 export * from "./limits";
 export * from "./metrics";

@@ -9,6 +9,10 @@ export const LIVE_NAMESPACE = "/live";
 /** Past this many GPUs, hosts take turns, which keeps a fleet page's socket under 50 kB/s. */
 export const CELLS_PER_TICK = 1500;
 
+/** Starts the id of a GPU that has no UUID, and is known by its host and its place there. */
+export const DERIVED_GPU_PREFIX = "at-";
+export const isDerivedGpuId = (id: string): boolean => id.startsWith(DERIVED_GPU_PREFIX);
+
 export const roles = ["viewer", "operator", "admin"] as const;
 export type Role = (typeof roles)[number];
 

@@ -95,10 +95,14 @@ CREATE TABLE events (
   kind text NOT NULL,
   gpu_id text,
   data jsonb NOT NULL,
+  moved_from text,
+  hidden boolean NOT NULL DEFAULT false,
   PRIMARY KEY (host_id, spool_id, sequence)
 );
 CREATE INDEX events_host_id_at_idx ON events (host_id, at);
 CREATE INDEX events_at_idx ON events (at);
+CREATE INDEX events_gpu_id_at_idx ON events (gpu_id, at);
+CREATE INDEX events_moved_from_idx ON events (moved_from);
 
 CREATE TABLE leases (
   name text PRIMARY KEY,

@@ -1,6 +1,6 @@
-import type { GpuFacts, GpuState } from "@warpwatch/model";
+import { type GpuFacts, type GpuState, isDerivedGpuId } from "@warpwatch/model";
 import { type GpuReport, withoutReadings } from "../collector";
-import { derivedGpuId, isDerivedGpuId } from "../hardware";
+import { derivedGpuId } from "../hardware";
 import type { Bus } from "./bus";
 import { identityFacts } from "./records";
 

@@ -17,6 +17,7 @@ import { AgentConnection } from "./agent-connection";
 import { Enrolment, type EnrolmentParts, retiredRefusal, unknownHostRefusal } from "./enrolment";
 import type { Fleet } from "./fleet";
 import type { Ownership } from "./ownership";
+import { ledgerOf } from "./summary";
 
 interface AgentsParts {
   store: Store;
@@ -100,6 +101,7 @@ export class Agents {
       capabilities: [],
       hostId: row.id,
       storedThrough,
+      ledger: storedThrough === null ? ledgerOf(host.summary) : undefined,
     } satisfies Welcome);
     log.info({ host: row.name }, "agent connected");
   }

@@ -1,9 +1,12 @@
 import {
+  diffFacts,
+  emptyLedger,
   type Facts,
   factsSchema,
   fromRow,
   gpuMetrics,
   hostMetrics,
+  type Ledger,
   type Row,
   type Status,
   statusSchema,
@@ -28,6 +31,10 @@ export interface Summary {
 }
 
 export const emptySummary = (): Summary => ({ facts: null, status: null, sample: null, lastSeenAt: null });
+
+/** What the timeline can be taken to know of a host whose agent has lost its own ledger. */
+export const ledgerOf = ({ facts, status }: Summary): Ledger | undefined =>
+  facts ? diffFacts(emptyLedger, { facts, status, isKnown: true }).ledger : undefined;
 
 // Readings are stored by name, since the catalogue's order may change.
 const readingsSchema = z.record(z.string(), z.number().nullable());

@@ -19,6 +19,8 @@ interface RouteDefinition<Needs extends Access, Query extends z.ZodObject, Body 
   body?: Body;
   /** Without one, the route answers 204. */
   answer?: z.ZodType<Answer>;
+  /** The handler may give a `csvResponse` in place of the answer. */
+  offersCsv?: true;
   status?: 201;
 }
 
@@ -30,6 +32,8 @@ interface Call<Needs extends Access, Query, Body> {
   body: Body;
   context: Context<HubEnv>;
 }
+
+type Outcome<Answer> = Answer | Response | Promise<Answer | Response>;
 
 type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 
@@ -51,7 +55,7 @@ export class Api {
   route<Needs extends Access, Query extends z.ZodObject, Body extends z.ZodType, Answer = void>(
     line: `${Method} /${string}`,
     definition: RouteDefinition<Needs, Query, Body, Answer>,
-    handle: (call: Call<Needs, z.output<Query>, z.output<Body>>) => NoInfer<Answer> | Promise<NoInfer<Answer>>,
+    handle: (call: Call<Needs, z.output<Query>, z.output<Body>>) => Outcome<NoInfer<Answer>>,
   ): void {
     const [method, subpath] = line.split(" ") as [Method, string];
     const path = API_PREFIX + subpath;
@@ -66,6 +70,7 @@ export class Api {
         context,
       };
       const result = await handle(call as Call<Needs, z.output<Query>, z.output<Body>>);
+      if (result instanceof Response) return result;
       if (!answer) return context.body(null, 204);
       return context.body(JSON.stringify(result), status, { "content-type": "application/json" });
     });
@@ -102,6 +107,8 @@ export class Api {
     route: RouteDefinition<Access, z.ZodObject, z.ZodType, unknown>,
   ): void {
     const json = (schema: z.ZodType) => ({ content: { "application/json": { schema } } });
+    const csv = route.offersCsv && { "text/csv": { schema: z.string() } };
+    const answer = route.answer && { content: { ...json(route.answer).content, ...csv } };
     this.app.openAPIRegistry.registerPath({
       method: method.toLowerCase() as Lowercase<Method>,
       path,
@@ -114,7 +121,7 @@ export class Api {
         body: route.body && json(route.body),
       },
       responses: {
-        [route.answer ? (route.status ?? 200) : 204]: { description: "Done", ...(route.answer && json(route.answer)) },
+        [route.answer ? (route.status ?? 200) : 204]: { description: "Done", ...answer },
         default: { description: "Refused", content: { "application/problem+json": { schema: problemSchema } } },
       },
     });

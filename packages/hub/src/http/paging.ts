@@ -22,12 +22,16 @@ export function readCursor<Key>(cursor: string, schema: z.ZodType<Key>): Key {
   }
 }
 
-const naturalOrder = new Intl.Collator("en", { numeric: true });
+const collator = new Intl.Collator("en", { numeric: true });
+
+/** gpu-2 comes before gpu-10, and only equal texts tie. */
+export const naturalOrder = (a: string, b: string): number =>
+  a === b ? 0 : collator.compare(a, b) || (a < b ? -1 : 1);
 
 function compareKeys(a: readonly string[], b: readonly string[]): number {
   for (const [index, left] of a.entries()) {
     const right = b[index] ?? "";
-    if (left !== right) return naturalOrder.compare(left, right) || (left < right ? -1 : 1);
+    if (left !== right) return naturalOrder(left, right);
   }
   return 0;
 }

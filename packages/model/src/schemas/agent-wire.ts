@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { MAX_SCALE_EXPONENT } from "../block/column";
+import type { Ledger } from "../inventory/ledger";
 import { limits } from "../limits";
 import type { Refusal } from "../protocol";
 import type { Row } from "../readings";
@@ -47,6 +48,8 @@ export interface Welcome {
   hostId: string;
   /** The last `through` that the database holds for this spool. The agent sends everything after it. */
   storedThrough: number | null;
+  /** For a new spool of a host that the hub knows: the facts from which its timeline goes on. */
+  ledger?: Ledger;
 }
 
 /** Frames name the revision of the facts whose GPU order they follow. */
@@ -60,7 +63,7 @@ export const hostEventSchema = z.object({
   /** Unique in its spool, and the same each time the event is sent. */
   sequence: countSchema,
   second: secondSchema,
-  /** `boot`, `gpu-state` ({ state }) or `spool-dropped` ({ seconds, cause }). Other kinds are kept as they come. */
+  /** docs/delivery.md and docs/inventory.md list the kinds. Others are kept as they come. */
   kind: idSchema,
   gpuId: orUnknown(idSchema),
   data: z

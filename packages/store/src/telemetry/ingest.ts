@@ -2,6 +2,7 @@ import { type HostEvent, limits } from "@warpwatch/model";
 import { inTransaction, type Queryable } from "../pool";
 import { saveBlocks } from "./blocks";
 import { type Context, lockHosts, type StoredRow } from "./context";
+import { markMoves } from "./moves";
 
 /** Valid data from one host, to be committed together. */
 export interface Delivery {
@@ -85,6 +86,7 @@ async function saveEvents(sql: Queryable, deliveries: readonly Delivery[]): Prom
      ON CONFLICT DO NOTHING`,
     [JSON.stringify(events)],
   );
+  await markMoves(sql, events);
 }
 
 async function saveCursors(sql: Queryable, deliveries: readonly Delivery[]): Promise<void> {
