@@ -3,6 +3,7 @@ export * from "./block/block";
 export * from "./block/codec";
 export * from "./block/column";
 export * from "./capability";
+export * from "./compatibility";
 export * from "./errors";
 export * from "./inventory/column";
 export * from "./inventory/columns";

@@ -1,0 +1,3 @@
+export * from "./code";
+export * from "./drivers";
+export * from "./start";
