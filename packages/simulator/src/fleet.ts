@@ -8,6 +8,8 @@ export interface HostPlan {
   labels: Labels;
   model: GpuModel;
   gpus: number;
+  /** One more GPU, in the processor, which only draws the desktop. */
+  integrated?: GpuModel;
   gpusPerJob: number;
   /** What its GPUs take turns at. A kind that is listed twice is twice as likely. */
   work: readonly [JobKind, ...JobKind[]];
@@ -15,6 +17,17 @@ export interface HostPlan {
   mig?: boolean;
   /** `offline` leaves once its history is in; with `lost-gpu` the last GPU has fallen off the bus. */
   fault?: "offline" | "lost-gpu";
+  /** No software, OpenCL, binaries or past, which keeps a fleet of thousands cheap. */
+  isPlain?: true;
+  scheduler?: "slurm" | "kubernetes" | "docker";
+  olderDriver?: true;
+  /** The newest kernel installed has no NVIDIA module. */
+  kernelWithoutModule?: true;
+  /** The second GPU's link has four lanes. */
+  narrowLink?: true;
+  /** The loader that OpenCV opens does not show the GPUs. */
+  twoOpenclLoaders?: true;
+  powerLimitRestored?: true;
 }
 
 type Kind = Omit<HostPlan, "name" | "labels"> & { prefix: string; team: string };
@@ -28,9 +41,27 @@ const h200: Kind = {
   gpus: 8,
   gpusPerJob: 8,
   work: ["training"],
+  scheduler: "slurm",
 };
-const h100: Kind = { prefix: "h100", team: "research", model: models.h100, gpus: 8, gpusPerJob: 2, work: anything };
-const a100: Kind = { prefix: "a100", team: "vision", model: models.a100, gpus: 4, gpusPerJob: 1, work: anything };
+const h100: Kind = {
+  prefix: "h100",
+  team: "research",
+  model: models.h100,
+  gpus: 8,
+  gpusPerJob: 2,
+  work: anything,
+  scheduler: "slurm",
+};
+const a100: Kind = {
+  prefix: "a100",
+  team: "vision",
+  model: models.a100,
+  gpus: 4,
+  gpusPerJob: 1,
+  work: anything,
+  scheduler: "docker",
+  olderDriver: true,
+};
 const l40s: Kind = {
   prefix: "l40s",
   team: "serving",
@@ -38,6 +69,7 @@ const l40s: Kind = {
   gpus: 4,
   gpusPerJob: 1,
   work: ["inference", "inference", "inference", "idle"],
+  scheduler: "kubernetes",
 };
 const desk = { team: "research", gpusPerJob: 1, work: ["training", "inference", "held", "idle"] } as const;
 const workstation: Kind = { ...desk, prefix: "workstation", model: models.rtx4090, gpus: 2 };
@@ -45,18 +77,20 @@ const gb10: Kind = { ...desk, prefix: "gb10", model: models.gb10, gpus: 1 };
 
 /** A larger fleet repeats these, without the faults. */
 const mixture: Kind[] = [
-  h200,
-  h100,
+  { ...h200, powerLimitRestored: true },
+  { ...h100, twoOpenclLoaders: true },
   { ...a100, mig: true },
   l40s,
-  workstation,
+  { ...workstation, narrowLink: true },
   gb10,
   { ...h100, fault: "lost-gpu" },
   { ...workstation, fault: "offline" },
   h200,
   { ...h100, gpusPerJob: 4 },
   a100,
-  l40s,
+  { ...l40s, kernelWithoutModule: true },
+  { ...desk, prefix: "radeon", model: models.rx7900xtx, gpus: 1 },
+  { ...desk, prefix: "desktop", model: models.gtx750ti, gpus: 1, integrated: models.uhd770, olderDriver: true },
 ];
 
 const numbered = (prefix: string, number: number, digits: number): string =>
@@ -72,6 +106,7 @@ export function uniformFleet(hosts: number, gpus: number): HostPlan[] {
     gpus,
     gpusPerJob: 4,
     work: anything,
+    isPlain: true,
   }));
 }
 

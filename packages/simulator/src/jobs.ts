@@ -82,6 +82,11 @@ const resting: Load = {
   pcieOutMebibytes: 0,
 };
 
+export const desktopLoadAt = (gpu: number, second: number): Load => ({
+  ...resting,
+  utilization: 0.03 + 0.02 * jitter(gpu, second),
+});
+
 // The figures follow an H200 under the same loads: memory held, pinned uploads, matrix products, a starved loop.
 const holding: Load = { ...resting, power: 0.07, heat: 0.07 };
 

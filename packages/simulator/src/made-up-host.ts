@@ -1,28 +1,27 @@
-import { createHash } from "node:crypto";
 import type { Observation, Sample } from "@warpwatch/agent/reporter";
-import {
-  type Facts,
-  type GpuProcess,
-  type GpuStatus,
-  type Status,
-  unknownGpuFacts,
-  unknownHostFacts,
-  unknownProcess,
-} from "@warpwatch/model";
+import type { Facts, GpuFacts, GpuProcess, GpuStatus, Source, Status } from "@warpwatch/model";
+import { binariesOf } from "./binaries";
 import type { HostPlan } from "./fleet";
-import { type Job, jobAt, loadAt, memoryShareAt } from "./jobs";
-import { jitter, mix, wander } from "./noise";
+import { gpuFactsOf, gpuModelsOf, hasMig } from "./gpu-facts";
+import { cpuCountOf, hostFactsOf, memoryBytesOf } from "./host-facts";
+import { uuidOf } from "./ids";
+import { desktopLoadAt, type Job, jobAt, loadAt, memoryShareAt } from "./jobs";
+import type { GpuModel } from "./models";
+import { chance, jitter, mix, wander } from "./noise";
+import { openclOf } from "./opencl";
+import { type PastChange, pastOf } from "./past";
+import { desktopProcess, processOf } from "./processes";
 import { readingsOf } from "./readings";
 
 const GIB = 2 ** 30;
 const MIG_INSTANCES = 2;
+const NARROW_LANES = 4;
 
-/** Ids come from the name alone, so that a second run, with any seed, is the same fleet. */
-function uuidOf(...parts: (string | number)[]): string {
-  const hex = createHash("sha256")
-    .update(["simulated", ...parts].join("/"))
-    .digest("hex");
-  return hex.replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, "$1-$2-$3-$4-$5");
+function describe(plan: HostPlan): Facts {
+  const host = hostFactsOf(plan);
+  const gpus = gpuModelsOf(plan).map((model, index) => gpuFactsOf(plan, model, index));
+  if (plan.isPlain) return { host, gpus, opencl: null, binaries: null };
+  return { host, gpus, opencl: openclOf(plan, host, gpus), binaries: binariesOf(host, gpus) };
 }
 
 /** A host whose every second is a function of the seed and that second. */
@@ -30,7 +29,7 @@ export class MadeUpHost {
   readonly facts: Facts;
   readonly hardwareId: string;
   private readonly key: number;
-  private readonly cpuCount: number;
+  private readonly models: GpuModel[];
   private readonly memoryBytes: number;
   private status: { of: string; status: Status } | null = null;
 
@@ -42,9 +41,13 @@ export class MadeUpHost {
   ) {
     this.hardwareId = uuidOf(plan.name);
     this.key = mix(seed, Number.parseInt(this.hardwareId.slice(0, 8), 16));
-    this.cpuCount = plan.model.sharedMemory ? 20 : 16 * Math.max(1, plan.gpus);
-    this.memoryBytes = plan.model.sharedMemory ? plan.model.memoryBytes : (plan.gpus > 2 ? 128 * plan.gpus : 128) * GIB;
-    this.facts = this.describe();
+    this.models = gpuModelsOf(plan);
+    this.memoryBytes = memoryBytesOf(plan);
+    this.facts = describe(plan);
+  }
+
+  past(): PastChange[] {
+    return pastOf(this.plan, this.facts, chance(this.key, 0));
   }
 
   observe(second: number): Observation {
@@ -55,124 +58,75 @@ export class MadeUpHost {
   }
 
   sampleAt(second: number, jobs: (Job | null)[] = this.jobsAt(second)): Sample {
-    const { model } = this.plan;
+    const { plan } = this;
     const busyShare = jobs.filter((job) => job && job.kind !== "held").length / Math.max(1, jobs.length);
-    const gpus = jobs.map((job, index) => {
+    const gpus = this.models.map((model, index) => {
       if (this.isLost(index, second)) return null;
+      const job = jobs[index] ?? null;
       const key = mix(this.key, index + 1);
       const share = (job ? memoryShareAt(job, second) : 0) * (model.sharedMemory ? 0.9 : 1);
       const memoryUsedBytes = share * model.memoryBytes + (model.sharedMemory ? 4 * GIB : 0);
-      return readingsOf({
-        model,
-        key,
-        second,
-        load: loadAt(job, key, second),
-        memoryUsedBytes,
-        mig: this.hasMig(index),
-      });
+      const load = model === plan.integrated ? desktopLoadAt(key, second) : loadAt(job, key, second);
+      return readingsOf({ model, key, second, load, memoryUsedBytes, mig: hasMig(plan, index) });
     });
     const cpuShare = 0.012 + busyShare * (0.3 + 0.06 * wander(this.key, second, 45));
-    const sharedBytes = model.sharedMemory ? gpus[0]?.memoryUsedBytes : null;
+    const sharedBytes = this.models.at(-1)?.sharedMemory ? gpus.at(-1)?.memoryUsedBytes : null;
     const host = {
       cpuPercent: 100 * cpuShare * (1 + 0.08 * jitter(this.key, second)),
       hostMemoryUsedBytes: sharedBytes ?? this.memoryBytes * (0.03 + 0.35 * busyShare),
-      loadAverage: cpuShare * this.cpuCount,
+      loadAverage: cpuShare * cpuCountOf(plan),
     };
     return { host, gpus };
   }
 
   private jobsAt(second: number): (Job | null)[] {
-    const { gpusPerJob, work } = this.plan;
-    return this.facts.gpus.map((_, index) => jobAt(mix(this.key, -1 - Math.floor(index / gpusPerJob)), work, second));
+    const { gpus, gpusPerJob, work } = this.plan;
+    return this.models.map((_, index) =>
+      index < gpus ? jobAt(mix(this.key, -1 - Math.floor(index / gpusPerJob)), work, second) : null,
+    );
   }
 
   private isLost(index: number, second: number): boolean {
     return this.plan.fault === "lost-gpu" && index === this.plan.gpus - 1 && second >= this.lostSince;
   }
 
-  private hasMig(index: number): boolean {
-    return index === 0 && this.plan.mig === true;
-  }
-
   private statusOf(jobs: (Job | null)[], second: number): Status {
-    const gpus = this.facts.gpus.map(({ id }, index): GpuStatus => {
-      if (this.isLost(index, second))
-        return {
-          id,
-          state: "lost",
-          processes: [],
-          processCount: null,
-          migInstances: [],
-          processesHidden: null,
-          pcieLink: null,
-        };
-      const job = jobs[index];
-      const { memoryBytes } = this.plan.model;
-      const slots = this.hasMig(index) ? MIG_INSTANCES : 1;
-      const usedBytes = Math.round(((job?.memoryShare ?? 0) * memoryBytes) / slots);
-      const migInstances = Array.from({ length: this.hasMig(index) ? slots : 0 }, (_, slot) => ({
-        id: `MIG-${uuidOf(id, slot)}`,
-        name: "3g.40gb",
-        memoryTotalBytes: memoryBytes / slots,
-        memoryUsedBytes: usedBytes,
-      }));
-      const processes = Array.from(
-        { length: job ? slots : 0 },
-        (_, slot): GpuProcess => ({
-          ...unknownProcess,
-          pid: 2000 + (((job?.key ?? 0) >>> 0) % 900_000) + index + slot,
-          user: job?.user ?? null,
-          command: job?.command ?? null,
-          memoryBytes: usedBytes,
-          type: "compute",
-          migInstanceId: migInstances[slot]?.id ?? null,
-        }),
-      );
-      return {
-        id,
-        state: "ok",
-        processes,
-        processCount: processes.length,
-        migInstances,
+    const gpus = this.facts.gpus.map((gpu, index): GpuStatus => {
+      const silent = {
+        id: gpu.id,
+        processes: [],
+        processCount: null,
+        migInstances: [],
         processesHidden: null,
         pcieLink: null,
       };
+      if (this.isLost(index, second)) return { ...silent, state: "lost" };
+      return { ...silent, state: "ok", ...this.useOf(gpu, index, jobs[index] ?? null) };
     });
-    return { sources: [{ name: "nvml", state: "ok", detail: null }], gpus };
+    const names = new Set(this.facts.gpus.map(({ vendor }) => (vendor === "nvidia" ? "nvml" : "drm")));
+    return { sources: [...names].map((name): Source => ({ name, state: "ok", detail: null })), gpus };
   }
 
-  private describe(): Facts {
-    const { name, model, gpus } = this.plan;
-    return {
-      opencl: null,
-      binaries: null,
-      host: {
-        ...unknownHostFacts,
-        hostname: name,
-        os: "Simulated Linux",
-        kernel: "6.8.0",
-        architecture: model.sharedMemory ? "aarch64" : "x86_64",
-        cpuModel: "Simulated CPU",
-        cpuCount: this.cpuCount,
-        memoryTotalBytes: this.memoryBytes,
-        driverVersion: "580.95.05",
-        cudaVersion: "13.0",
-      },
-      gpus: Array.from({ length: gpus }, (_, index) => ({
-        ...unknownGpuFacts,
-        id: `GPU-${uuidOf(name, index)}`,
-        vendor: "nvidia",
-        name: model.name,
-        index,
-        pciAddress: `0000:${(0x18 + index).toString(16)}:00.0`,
-        serialNumber: model.fan ? null : `SIM${uuidOf(name, index).slice(-10).toUpperCase()}`,
-        computeCapability: model.computeCapability,
-        cores: model.cores,
-        memoryTotalBytes: model.memoryBytes,
-        memoryShared: model.sharedMemory ?? false,
-        powerLimitWatts: model.sharedMemory ? null : model.limitWatts,
-        migEnabled: model.hbm ? this.hasMig(index) : null,
-      })),
-    };
+  private useOf({ id, memoryTotalBytes, pcieCard }: GpuFacts, index: number, job: Job | null): Partial<GpuStatus> {
+    const { plan } = this;
+    if (index >= plan.gpus) return { processes: [desktopProcess], processCount: 1 };
+    const isSplit = hasMig(plan, index);
+    const slots = isSplit ? MIG_INSTANCES : 1;
+    const slotBytes = (memoryTotalBytes ?? 0) / slots;
+    const usedBytes = Math.round((job?.memoryShare ?? 0) * slotBytes);
+    const migInstances = Array.from({ length: isSplit ? slots : 0 }, (_, slot) => ({
+      id: `MIG-${uuidOf(id, slot)}`,
+      name: "3g.40gb",
+      memoryTotalBytes: slotBytes,
+      memoryUsedBytes: usedBytes,
+    }));
+    const processIn = (running: Job, slot: number): GpuProcess => ({
+      ...processOf(plan, running, index + slot),
+      ...(isSplit && { utilizationPercent: null, migInstanceId: migInstances[slot]?.id ?? null }),
+      memoryBytes: usedBytes,
+    });
+    const processes = job ? Array.from({ length: slots }, (_, slot) => processIn(job, slot)) : [];
+    const pcieLink = pcieCard && plan.narrowLink && index === 1 ? { ...pcieCard, width: NARROW_LANES } : pcieCard;
+    return { processes, processCount: processes.length, migInstances, pcieLink };
   }
 }

@@ -1,4 +1,4 @@
-import type { GpuMetrics } from "@warpwatch/model";
+import { fromRow, type GpuMetrics, gpuMetrics } from "@warpwatch/model";
 import type { Load } from "./jobs";
 import type { GpuModel } from "./models";
 import { chance, wander } from "./noise";
@@ -7,6 +7,7 @@ const MIB = 2 ** 20;
 const IDLE_CLOCK_MHZ = 345;
 const CLOCK_STEP_MHZ = 15;
 const THROTTLE = { none: 0, idle: 0x1, powerCap: 0x4 };
+const NOT_REPORTED = fromRow(gpuMetrics, []);
 
 export interface GpuMoment {
   model: GpuModel;
@@ -19,7 +20,23 @@ export interface GpuMoment {
 }
 
 /** What a GPU's driver would report, with null for what that model does not. */
-export function readingsOf({ model, key, second, load, memoryUsedBytes, mig }: GpuMoment): GpuMetrics {
+export function readingsOf(moment: GpuMoment): GpuMetrics {
+  const all = nvidiaReadingsOf(moment);
+  if (!moment.model.vendor) return all;
+  const {
+    utilizationPercent,
+    memoryUsedBytes,
+    smClockMhz,
+    powerWatts,
+    temperatureCelsius,
+    fanPercent,
+    memoryClockMhz,
+  } = all;
+  const ofCard = moment.model.sharedMemory ? {} : { powerWatts, temperatureCelsius, fanPercent, memoryClockMhz };
+  return { ...NOT_REPORTED, utilizationPercent, memoryUsedBytes, smClockMhz, ...ofCard };
+}
+
+function nvidiaReadingsOf({ model, key, second, load, memoryUsedBytes, mig }: GpuMoment): GpuMetrics {
   const isIdle = load.power === 0;
   const isCapped = load.power > 0.85;
   const celsius = 33 + 6 * chance(key, 0) + (model.fan ? 38 : 27) * load.heat + wander(key, second, 240);

@@ -5,10 +5,12 @@ import type { HubAddress } from "@warpwatch/agent/link";
 import type { Notices } from "@warpwatch/agent/notices";
 import { Reporter, rowsOf } from "@warpwatch/agent/reporter";
 import { Minute } from "@warpwatch/agent/spool";
-import { minuteOf, SECONDS_PER_BLOCK } from "@warpwatch/model";
+import { hostMetrics, minuteOf, SECONDS_PER_BLOCK, toRow, type Welcome } from "@warpwatch/model";
 import type { MadeUpHost } from "./made-up-host";
 
 const MINUTES_PER_UPLOAD = 20;
+/** Far beyond the spool's own. */
+const FIRST_PAST_SEQUENCE = 2 ** 40;
 
 export interface Surroundings {
   hub: HubAddress;
@@ -21,7 +23,7 @@ export interface Surroundings {
 export class SimulatedAgent {
   private readonly reporter: Reporter;
   private hasEnded = false;
-  private welcomed: () => void = () => {};
+  private welcomed: (welcome: Welcome) => void = () => {};
 
   constructor(
     private readonly host: MadeUpHost,
@@ -47,16 +49,20 @@ export class SimulatedAgent {
         bootId,
         simulated: true,
       }),
-      onWelcome: () => this.welcomed(),
+      onWelcome: (welcome) => this.welcomed(welcome),
     });
   }
 
   /** Resolves after `stop`, and rejects when the hub refuses the host. */
   async run(): Promise<void> {
-    const welcome = new Promise<void>((resolve) => {
+    const welcome = new Promise<Welcome>((resolve) => {
       this.welcomed = resolve;
     });
-    void welcome.then(() => this.fillHistory());
+    void welcome.then(({ ledger }) => {
+      // A host that the hub knows from an earlier run has its past already.
+      if (!ledger) this.tellPast();
+      return this.fillHistory();
+    });
     await this.reporter.run().finally(() => {
       this.hasEnded = true;
     });
@@ -65,6 +71,22 @@ export class SimulatedAgent {
   stop(): void {
     this.hasEnded = true;
     this.reporter.stop();
+  }
+
+  private tellPast(): void {
+    const { spool } = this.reporter;
+    const { latest } = spool.timeline.state;
+    const past = this.host.past();
+    if (!latest || past.length === 0) return;
+    const stamp = { ...latest, offset: 0, second: latest.second + spool.timeline.shiftOf(latest) };
+    const events = past.map(({ secondsAgo, ...change }, index) => ({
+      ...change,
+      sequence: FIRST_PAST_SEQUENCE + index,
+      second: stamp.second - secondsAgo,
+    }));
+    const minute = new Minute(0, stamp);
+    minute.add({ stamp, host: toRow(hostMetrics, {}), gpus: [], events });
+    spool.keep([minute]);
   }
 
   /** Newest first, so that the charts that people open first are full first. */
