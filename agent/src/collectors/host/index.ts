@@ -1,8 +1,10 @@
 import { hostname, machine } from "node:os";
 import { join } from "node:path";
 import { type HostFacts, type HostMetrics, unknownHostFacts } from "@warpwatch/model";
-import { countOrNull, textOrNull } from "./collector";
-import { PolledFile, readValue, readWhole } from "./files";
+import { countOrNull, textOrNull } from "../collector";
+import { PolledFile, readValue, readWhole } from "../files";
+import { readTopology } from "./topology";
+import { Tree } from "./tree";
 
 interface HostMemory {
   totalBytes: number | null;
@@ -17,6 +19,13 @@ function readMemory(file: PolledFile): HostMemory {
   const total = Number(TOTAL.exec(text)?.[1]) * 1024;
   const available = Number(AVAILABLE.exec(text)?.[1]) * 1024;
   return { totalBytes: countOrNull(total), usedBytes: countOrNull(total - available) };
+}
+
+function operatingSystem(root: string): string | null {
+  const tree = new Tree(root);
+  const line = /^PRETTY_NAME=(.*)$/m;
+  const quoted = tree.find("/etc/os-release", line) ?? tree.find("/usr/lib/os-release", line);
+  return textOrNull(quoted?.replace(/^(["'])(.*)\1$/, "$2"));
 }
 
 /** The host's processors, memory and load, from under `root`. */
@@ -40,13 +49,12 @@ export class HostCollector {
 
   facts(): HostFacts {
     const value = (path: string): string | null => readValue(join(this.root, path));
-    const whole = (path: string): string | null => readWhole(join(this.root, path));
-    const release = whole("etc/os-release") ?? whole("usr/lib/os-release") ?? "";
-    const processors = whole("proc/cpuinfo") ?? "";
+    const processors = readWhole(join(this.root, "proc/cpuinfo")) ?? "";
     return {
       ...unknownHostFacts,
+      ...readTopology(this.root, processors),
       hostname: textOrNull(value("proc/sys/kernel/hostname") ?? value("etc/hostname") ?? hostname()) ?? "localhost",
-      os: textOrNull(/^PRETTY_NAME=(["']?)(.*)\1$/m.exec(release)?.[2]),
+      os: operatingSystem(this.root),
       kernel: textOrNull(value("proc/sys/kernel/osrelease")),
       architecture: machine(),
       cpuModel: textOrNull(/^model name\s*:(.*)$/m.exec(processors)?.[1]),
