@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { showsHostPids } from "../../agent/src/collectors/processes/namespace";
 import { machineWith, madeUpGpu, type StandInProcess } from "../stand-in";
-import { cleanUp, scratchFolder, startProcess } from "../support/processes";
+import { cleanUp, repositoryRoot, scratchFolder, startProcess } from "../support/processes";
 import { plant, type Tree } from "./tree";
-import { watch } from "./watch";
+import { type View, watch } from "./watch";
 
 afterAll(cleanUp);
 
@@ -67,6 +67,34 @@ describe.concurrent("the driver's lists", () => {
   });
 });
 
+describe.concurrent("load", () => {
+  const loadsIn = ({ gpu }: View) => gpu?.processes?.map(({ utilizationPercent }) => `${utilizationPercent}`).join();
+  const sampling = (...percents: number[]) => ({ loads: percents.map((percent) => ({ pid: 1, percent })) });
+
+  test("is the mean of a process's valid samples, and small changes do not resend the status", async () => {
+    const host = watch(machineWith(madeUpGpu(0, { compute: jobs(2), ...sampling(60, 80, 1980) })));
+    await host.when((view) => loadsIn(view) === "70,0", 9);
+    host.driver.changeGpu(0, sampling(73));
+    expect(loadsIn(await host.step(9))).toBe("70,0");
+    host.driver.changeGpu(0, sampling(20));
+    await host.when((view) => loadsIn(view) === "20,0", 9);
+  });
+
+  test("is unknown on a busy GPU whose samples name none of its processes", async () => {
+    const host = watch(machineWith(madeUpGpu(0, { compute: jobs(1, 7), utilization: 0, loads: [] })));
+    await host.when((view) => loadsIn(view) === "0", 9);
+    host.driver.changeGpu(0, { utilization: 90, ...sampling(90) });
+    await host.when((view) => loadsIn(view) === "null", 9);
+  });
+
+  test("is not asked of a GPU without processes", async () => {
+    const host = watch({ ...running(), logsCalls: true });
+    await host.sampled();
+    await host.when(({ gpu }) => gpu.metrics, 9);
+    expect(host.driver.calls().join()).not.toContain("ProcessUtilization");
+  });
+});
+
 describe.concurrent("names", () => {
   test("a real process has its user and its command without the secret", async () => {
     const { child } = startProcess("sh", ["-c", "read line", "--api-key", "hunter2"]);
@@ -88,6 +116,62 @@ describe.concurrent("names", () => {
     expect(second.gpu.processes).toMatchObject([{ user: "54321", command: "blender" }]);
   });
 
+  test("a user whom only a directory server knows has a name", async () => {
+    const module = join(scratchFolder(), "libnss_directory.so.2");
+    const source = join(repositoryRoot, "tests/stand-in/directory.cc");
+    execFileSync("c++", ["-shared", "-fPIC", "-Wl,-soname,libnss_directory.so.2", source, "-o", module]);
+    const tree = processTree(7, ["python"], { uid: 70_001 });
+    const host = watch(running({ pid: 7 }), { tree, env: { LD_PRELOAD: module } });
+    expect((await host.when(({ gpu }) => gpu?.processes?.[0]?.user)).gpu.processes?.[0].user).toBe("from-ldap");
+  });
+
+  test("only allowed variables are kept, wherever they stand in a long environment, and without secrets", async () => {
+    const variables = [
+      `MODULES=${"x".repeat(100_000)}`,
+      "AWS_SECRET_ACCESS_KEY=hunter2",
+      "CUDA_VISIBLE_DEVICES=",
+      "CUDA_VISIBLE_DEVICES=second",
+      "CUDA_VISIBLE_DEVICES_NOT=1",
+      "CUDA_CACHE_TOKEN=hunter2",
+      "CUDA_CACHE_PATH=s3://user:hunter2@bucket",
+      "CUDA_CACHE_\x1b[2J=1",
+      `OPENCV_OPENCL_DEVICE=${"y".repeat(2000)}`,
+    ];
+    const tree = { ...processTree(7, ["python"]), "proc/7/environ": `${variables.join("\0")}\0` };
+    const { gpu } = await watch(running({ pid: 7 }), { tree }).when(({ gpu }) => gpu?.processes?.[0]?.command);
+    expect(gpu.processes?.[0].environment).toEqual({
+      CUDA_VISIBLE_DEVICES: "",
+      CUDA_CACHE_TOKEN: "[redacted]",
+      CUDA_CACHE_PATH: "s3://[redacted]@bucket",
+      OPENCV_OPENCL_DEVICE: `${"y".repeat(1023)}…`,
+    });
+  });
+
+  test("container, pod and job come from control groups, and else from the environment", async () => {
+    const [id, uid] = ["ab".repeat(32), "0f1e2d3c-1111-2222-3333-444455556666"];
+    const placed = (pid: number, cgroup: string, ...variables: string[]): Tree => ({
+      ...processTree(pid, ["python"]),
+      [`proc/${pid}/cgroup`]: `0::${cgroup}\n`,
+      [`proc/${pid}/environ`]: variables.map((variable) => `${variable}\0`).join(""),
+    });
+    const tree = {
+      [`var/log/pods/research_trainer-0_${uid}/main/0.log`]: "",
+      ...placed(1, `/kubepods/pod${uid}/crio-${id}`, "POD_NAME=claimed"),
+      ...placed(2, `/kubepods/pod${"1".repeat(32)}/${id}`, "POD_NAME=static"),
+      ...placed(3, "/system.slice/slurmstepd.scope/job_42/step_0", "SLURM_JOB_ID=1", "ENROOT_PID=77"),
+      ...placed(4, "/system.slice/slurmstepd.scope/s8FXM671P7DM00", "SLURM_JOB_ID=43", "APPTAINER_CONTAINER=/x/a.sif"),
+      ...placed(5, "/user.slice", "SLURM_JOB_ID=none", "POD_NAME=claimed"),
+    };
+    const { gpu } = await watch(running(...jobs(5)), { tree }).when(({ gpu }) => gpu?.processes?.[4]?.command);
+    expect(gpu.processes).toMatchObject([
+      { container: { id, runtime: "cri-o" }, pod: { uid, name: "trainer-0", namespace: "research" } },
+      { container: { id, runtime: null }, pod: { name: "static", namespace: null } },
+      { container: { id: "77", runtime: "enroot" }, slurmJobId: "42" },
+      { container: { id: "a.sif", runtime: "apptainer" }, slurmJobId: "43" },
+      { container: null, pod: null, slurmJobId: null, hidden: null },
+    ]);
+  });
+
   test("a secret is removed before a long command is cut", async () => {
     const words = ["x".repeat(1000), "redis://user:a-very-long-password-indeed@host", "y".repeat(20_000)];
     const host = watch(running({ pid: 7 }), { tree: processTree(7, words) });
@@ -106,7 +190,7 @@ describe.concurrent("names", () => {
     };
     const { gpu } = await watch(running(...jobs(2, 7)), { tree }).when(({ gpu }) => gpu?.processes?.[1]?.user);
     expect(gpu.processes).toMatchObject([
-      { pid: 7, user: null, command: null, memoryBytes: 2 ** 33 },
+      { pid: 7, user: null, command: null, memoryBytes: 2 ** 33, hidden: expect.stringContaining("--pid=host") },
       { pid: 8, user: "ada", command: "python" },
     ]);
   });

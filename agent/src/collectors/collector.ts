@@ -42,6 +42,8 @@ export interface GpuCollector {
   readonly name: string;
   /** Answers by the tick's deadline. */
   collect(tick: Tick): Promise<Collection>;
+  /** The collection, while there is nothing to ask. It spares a host without such GPUs the cost of waiting. */
+  atRest?(now: number): Collection | undefined;
   needsNewProcess?(): boolean;
   isStuck?(): boolean;
   isWaiting?(): boolean;
@@ -97,7 +99,8 @@ export function confine(collector: GpuCollector): (tick: Tick) => Promise<Collec
   };
 
   return async (tick) => {
-    const collection = running ? undefined : await before(tick.deadline + GRACE_MILLISECONDS, run(tick));
+    const deadline = tick.deadline + GRACE_MILLISECONDS;
+    const collection = running ? undefined : (collector.atRest?.(tick.now) ?? (await before(deadline, run(tick))));
     return collection ?? fallBack("hung", "The collector has not answered in time.");
   };
 }

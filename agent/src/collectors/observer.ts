@@ -130,7 +130,10 @@ export class Observer implements HostSampler {
     }
     const changed = this.statusInputs.differ(inputs);
     const listed = ({ tenants }: GpuReport): Tenant[] => tenants?.slice(0, processesPerGpu(reports.length)) ?? [];
-    if (changed) this.names.watch(reports.flatMap(listed).map(({ pid }) => pid));
+    if (changed) {
+      const pidsOf = (some: GpuReport[]): number[] => some.flatMap(listed).map(({ pid }) => pid);
+      this.names.watch(pidsOf(reports), pidsOf(reports.filter(({ facts }) => facts.vendor !== "nvidia")));
+    }
     const renamed = await this.names.refresh(tick);
     if (this.status && !changed && !renamed) return this.status;
 

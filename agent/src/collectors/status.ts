@@ -1,4 +1,4 @@
-import { limits, printable, type Status } from "@warpwatch/model";
+import { type GpuProcess, limits, printable, type Status } from "@warpwatch/model";
 
 /** Leaves room in one message for the facts of the most GPUs that a host may have. */
 const STATUS_BYTES = limits.messageBytes * 0.7;
@@ -9,20 +9,28 @@ export function processesPerGpu(gpuCount: number): number {
   return Math.min(limits.processesPerGpu, Math.floor(4096 / gpuCount));
 }
 
+function shortened(process: GpuProcess, length: number): GpuProcess {
+  const { command, environment } = process;
+  const variables = Object.entries(environment ?? {}).map(([name, value]) => [name, printable(value, length)]);
+  return {
+    ...process,
+    command: command && printable(command, length),
+    environment: environment && Object.fromEntries(variables),
+  };
+}
+
 function cut({ sources, gpus }: Status, rows: number, commandLength: number): Status {
   return {
     sources,
     gpus: gpus.map((gpu) => ({
       ...gpu,
-      processes: gpu.processes
-        .slice(0, rows)
-        .map((process) => ({ ...process, command: process.command && printable(process.command, commandLength) })),
+      processes: gpu.processes.slice(0, rows).map((process) => shortened(process, commandLength)),
       migInstances: gpu.migInstances.slice(0, rows),
     })),
   };
 }
 
-/** Shortens commands, and then lists, until the status fits in a message. Counts stay true. */
+/** Shortens commands and variables, and then lists, until the status fits in a message. Counts stay true. */
 export function fitStatus(status: Status): Status {
   let fitted = status;
   let rows: number = limits.processesPerGpu;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
 
 #include "reads.h"
@@ -9,6 +10,8 @@ namespace {
 constexpr unsigned kSpareRecords = 32;
 constexpr unsigned kMostRecords = 1 << 17;
 constexpr int kMostAttempts = 8;
+constexpr unsigned kMostLoads = 1024;
+constexpr std::chrono::seconds kLoadWindow{9};
 constexpr unsigned kMostMigInstances = 64;
 
 // Drivers 535.43 to 535.86 changed _v3's record size without renaming it.
@@ -79,6 +82,21 @@ void readTenants(Query& query) {
   if (!query.ok(library().migMode(query.device, &current, &pending))) return;
   query.put("migMode", current);
   if (current == kMigEnabled) query.put("instances", migInstances(query.device));
+}
+
+void readProcessLoads(Query& query) {
+  using namespace std::chrono;
+  const auto since = duration_cast<microseconds>(system_clock::now().time_since_epoch() - kLoadWindow);
+  std::vector<ProcessLoad> loads(kMostLoads);
+  unsigned count = kMostLoads;
+  const Status status = library().processLoads(query.device, loads.data(), &count, since.count());
+  // "Not found" is the driver's word for a time in which nothing ran.
+  if (status == kNotFound) count = 0;
+  else if (!query.ok(status)) return;
+  loads.resize(std::min(count, kMostLoads));
+  List samples;
+  for (const auto& load : loads) samples.emplace_back(Record{{"pid", load.pid}, {"percent", load.sm}});
+  query.put("samples", samples);
 }
 
 }  // namespace warpwatch::nvml

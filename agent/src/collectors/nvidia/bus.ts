@@ -1,6 +1,6 @@
 import { pciGpus } from "../pci";
+import { SleepWatch } from "../sleep";
 import { Chore } from "../timing";
-import { SleepWatch } from "./sleep";
 
 const NVIDIA = "0x10de";
 

@@ -1,5 +1,5 @@
-import type { GpuReport } from "../collector";
-import { isAlwaysOn, isSuspended, maySuspend, type PciGpu } from "../pci";
+import type { GpuReport } from "./collector";
+import { isAlwaysOn, isSuspended, maySuspend, type PciGpu } from "./pci";
 
 const IDLE_SECONDS = 10;
 const LONGEST_IDLE_SECONDS = 3600;
