@@ -33,7 +33,7 @@ test("Ctrl+K leads to a GPU, whose terms explain themselves on focus", async ({ 
   await expect(page.getByRole("option", { name: "trainer GPU 3", selected: true })).toBeVisible();
   await page.keyboard.press("Enter");
   await expect(page).toHaveTitle("trainer GPU 3 · Warpwatch");
-  await button(page, "SM clock").focus();
+  await button(page, "Core clock").focus();
   await expect(page.getByRole("tooltip")).toContainText("streaming multiprocessors");
 });
 

@@ -119,8 +119,8 @@ export const gpuMetrics = [
   {
     number: 11,
     name: "smClockMhz",
-    label: "SM clock",
-    explanation: "The clock of the streaming multiprocessors (SMs), the GPU's compute units.",
+    label: "Core clock",
+    explanation: "The clock of the GPU's compute units, which NVIDIA calls streaming multiprocessors (SMs).",
     prometheusName: "warpwatch_gpu_sm_clock_megahertz",
     ...clock,
   },

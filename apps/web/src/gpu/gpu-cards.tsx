@@ -1,12 +1,12 @@
 import { type FleetGpu, type MigInstance, throttleReasonsIn } from "@warpwatch/model";
 import type { ReactNode } from "react";
-import { MIG_MEANS, metered } from "../host/gpu-table";
+import { metered } from "../host/gpu-table";
 import { Figure, Figures, WordsFigure } from "../host/heading";
-import { formatMemory, formatNumber, formatValue, shareOf } from "../lib/format";
-import { Facts } from "../ui/facts";
+import { formatMemory, formatValue, shareOf } from "../lib/format";
 import { Card } from "../ui/layout";
 import { Status } from "../ui/status";
 import { Table } from "../ui/table";
+import { MIG_MEANS } from "./capability";
 
 function throttleWords(flags: number | null): ReactNode {
   if (flags === null) return null;
@@ -26,27 +26,6 @@ export function CurrentValues({ gpu, stale }: { gpu: FleetGpu; stale: boolean })
       <Figure metric="smClockMhz" value={metrics.smClockMhz} />
       <WordsFigure metric="throttleReasons">{throttleWords(metrics.throttleReasons)}</WordsFigure>
     </Figures>
-  );
-}
-
-export function IdentityCard({ gpu }: { gpu: FleetGpu }): ReactNode {
-  const memory = formatValue("bytes", gpu.memoryTotalBytes);
-  return (
-    <Card title="Identity">
-      <Facts
-        facts={[
-          ["Model", gpu.name],
-          ["Id", <code key="id">{gpu.id}</code>],
-          ["Serial number", gpu.serialNumber],
-          ["PCI address", gpu.pciAddress, "Where the card sits on the host's PCI Express bus."],
-          ["Compute capability", gpu.computeCapability, "NVIDIA's version number for what a GPU's hardware can do."],
-          ["Cores", gpu.cores === null ? null : formatNumber(gpu.cores)],
-          ["Memory", gpu.memoryShared ? `${memory}, shared with the host` : memory],
-          ["Power limit", formatValue("watts", gpu.powerLimitWatts)],
-          ["MIG", gpu.migEnabled === null ? null : gpu.migEnabled ? "on" : "off", MIG_MEANS],
-        ]}
-      />
-    </Card>
   );
 }
 

@@ -18,7 +18,7 @@ const groupings: Grouping[] = [
   { title: "Memory traffic", metrics: { memoryBandwidthPercent: "Bandwidth", memoryBusyPercent: "Busy" } },
   { title: "Temperature", metrics: { temperatureCelsius: "Die", memoryTemperatureCelsius: "Memory" } },
   { title: "PCIe traffic", metrics: { pcieRxBytesPerSecond: "In", pcieTxBytesPerSecond: "Out" } },
-  { title: "Clocks", metrics: { smClockMhz: "SM", memoryClockMhz: "Memory" } },
+  { title: "Clocks", metrics: { smClockMhz: "Core", memoryClockMhz: "Memory" } },
   { metrics: { throttleReasons: "" } },
   { title: "Video", metrics: { encoderPercent: "Encoder", decoderPercent: "Decoder" } },
 ];

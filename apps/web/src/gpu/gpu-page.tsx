@@ -19,10 +19,12 @@ import { useQuery } from "../lib/use-query";
 import { useNow } from "../live/hooks";
 import { NotFound } from "../shell/dead-ends";
 import { Tab, Tabs } from "../shell/tabs";
+import { ChangesCard } from "../timeline/changes-card";
 import { Fetched } from "../ui/fetched";
-import { Columns, Empty, Muted, Title } from "../ui/layout";
+import { Empty, Muted, Title } from "../ui/layout";
 import { SimulatedTag } from "../ui/status";
-import { CurrentValues, IdentityCard, MigCard } from "./gpu-cards";
+import { CapabilityCard, GpuOpenclCard } from "./capability-cards";
+import { CurrentValues, MigCard } from "./gpu-cards";
 import { gpuCharts, splitReported } from "./gpu-charts";
 
 /** The host's other GPUs, at the same range. */
@@ -49,7 +51,7 @@ function Gpu({ gpu, host }: { gpu: FleetGpu; host: HostDetail | undefined }): Re
     defaultRange: DEFAULT_RANGE,
     hostId: gpu.hostId,
   });
-  const events = useEvents(gpu.hostId, timeline.range, [gpu], true);
+  const events = useEvents(gpuPath(gpu.id), gpu.hostId, timeline.range, [gpu]);
   const { reported, missing } = splitReported(
     charts,
     (line) => gpu.metrics[line.metric as GpuMetricName] !== null || timeline.pointsOf(line).length > 0,
@@ -79,10 +81,10 @@ function Gpu({ gpu, host }: { gpu: FleetGpu; host: HostDetail | undefined }): Re
       )}
       <ProcessesCard gpus={[gpu]} stale={stale} />
       {(gpu.migEnabled || gpu.migInstances.length > 0) && <MigCard gpu={gpu} stale={stale} />}
-      <Columns>
-        <IdentityCard gpu={gpu} />
-        <EventsCard events={events} />
-      </Columns>
+      <CapabilityCard gpu={gpu} />
+      {host && <GpuOpenclCard gpu={gpu} opencl={host.opencl} />}
+      <EventsCard events={events} />
+      <ChangesCard of={gpuPath(gpu.id)} />
     </>
   );
 }

@@ -5,6 +5,7 @@ import type { Range } from "../charts/range";
 import { useRangeFetch } from "../charts/use-timeline";
 import { formatNumber, gpuTitle } from "../lib/format";
 import { formatDuration, formatMoment, secondsOf } from "../lib/time";
+import { changeOf, changeText } from "../timeline/change";
 import { Card } from "../ui/layout";
 import { Notice, Status } from "../ui/status";
 import { Table } from "../ui/table";
@@ -18,7 +19,8 @@ function markOf({ t, kind, gpuId, data }: FleetEvent, gpus: NamedGpu[]): Mark {
   const second = secondsOf(t);
   const gpu = gpus.find(({ id }) => id === gpuId);
   const subject = gpu ? gpuTitle(gpu) : (gpuId ?? "Host");
-  if (kind === "boot") return { second, tone: "plain", text: "The host booted" };
+  const change = changeOf({ kind, data });
+  if (change) return { second, tone: "plain", text: (gpuId ? `${subject}: ` : "") + changeText(change) };
   if (kind === "gpu-state") {
     if (data.state === "ok") return { second, tone: "good", text: `${subject} answers again` };
     return { second, tone: data.state === "asleep" ? "plain" : "fault", text: `${subject} is ${data.state}` };
@@ -38,12 +40,10 @@ export interface Events {
   failure: string | undefined;
 }
 
-/** The host's events in the range. With `onlyThese`, those of other GPUs are left out. */
-export function useEvents(hostId: string, range: Range, gpus: NamedGpu[], onlyThese = false): Events {
-  const path = `/hosts/${encodeURIComponent(hostId)}/events?limit=${limits.pageSize}`;
-  const { data, error } = useRangeFetch<Page<FleetEvent>>(path, range, hostId);
+/** The events in the range of the host or GPU whose path in the API is `of`. */
+export function useEvents(of: string, hostId: string, range: Range, gpus: NamedGpu[]): Events {
+  const { data, error } = useRangeFetch<Page<FleetEvent>>(`${of}/events?limit=${limits.pageSize}`, range, hostId);
   const marks = (data?.answer.items ?? [])
-    .filter(({ gpuId }) => !onlyThese || gpuId === null || gpus.some(({ id }) => id === gpuId))
     .map((event) => markOf(event, gpus))
     .sort((one, other) => other.second - one.second);
   return { marks, incomplete: Boolean(data?.answer.next), failure: error?.message };
@@ -62,7 +62,7 @@ export function EventsCard({ events: { marks, incomplete, failure } }: { events:
         label="Events"
         items={marks}
         keyOf={(_, at) => String(at)}
-        empty={failure ? undefined : "No boot, change of GPU state or dropped data in this range."}
+        empty={failure ? undefined : "No boot, change of fact or of GPU state, or dropped data in this range."}
         columns={[
           { name: "Time", cell: ({ second }) => formatMoment(second) },
           { name: "Event", fit: "wrap", cell: ({ tone, text }) => <Status tone={tone}>{text}</Status> },

@@ -1,6 +1,7 @@
 import { type FleetGpu, type GpuMetricName, type GpuState, metricByName } from "@warpwatch/model";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { MIG_MEANS } from "../gpu/capability";
 import { formatMemory, formatValue, gpuTitle, shareOf, shortModel } from "../lib/format";
 import { gpuPath } from "../lib/paths";
 import { useNow } from "../live/hooks";
@@ -9,8 +10,6 @@ import { Meter, Status } from "../ui/status";
 import { type Column, Table } from "../ui/table";
 import { MetricTerm, Term } from "../ui/term";
 import { isOld } from "./heading";
-
-export const MIG_MEANS = "Multi-Instance GPU: one GPU split into isolated parts, each with memory of its own.";
 
 const stateMeanings = {
   lost: "The driver no longer finds this GPU. The host's kernel log says why, and a reboot usually brings it back.",
@@ -44,7 +43,8 @@ export function metered(text: string, share: number | null): ReactNode {
   );
 }
 
-function usersOf({ processes, processCount }: FleetGpu): ReactNode {
+function usersOf({ processes, processCount, processesHidden }: FleetGpu): ReactNode {
+  if (processesHidden && processes.length === 0) return <Term means={processesHidden}>hidden</Term>;
   if (processCount === 0) return <Muted>nobody</Muted>;
   return [...new Set(processes.flatMap(({ user }) => user ?? []))].join(", ") || null;
 }

@@ -1,33 +1,27 @@
 import type { Host, Source } from "@warpwatch/model";
 import type { ReactNode } from "react";
-import { counted, formatValue } from "../lib/format";
+import { joinKnown } from "../lib/fact-text";
+import { formatValue } from "../lib/format";
 import { formatMoment, secondsOf } from "../lib/time";
 import { Facts } from "../ui/facts";
 import { Card } from "../ui/layout";
 import { Status, type Tone } from "../ui/status";
 import { Table } from "../ui/table";
 import { Term } from "../ui/term";
+import { topologyText } from "./system-words";
 
 const sourceTones: Record<Source["state"], Tone> = { ok: "good", absent: "plain", failed: "warning", hung: "warning" };
 
-export function HostFactsCard({ host: { facts, agentVersion, enrolledAt } }: { host: Host }): ReactNode {
-  const processors = [facts?.cpuModel, facts?.cpuCount && counted(facts.cpuCount, "thread")].filter(Boolean);
+export function HostFactsCard({ host: { facts, enrolledAt } }: { host: Host }): ReactNode {
   return (
     <Card title="Machine">
       <Facts
         facts={[
           ["Hostname", facts?.hostname ?? null],
-          ["System", facts?.os ?? null],
-          ["Kernel", [facts?.kernel, facts?.architecture].filter(Boolean).join(", ") || null],
-          ["Processor", processors.join(", ") || null],
+          ["Processor", joinKnown([facts?.cpuModel, facts?.architecture])],
+          ["Topology", facts && topologyText(facts)],
+          ["NUMA nodes", facts?.numaNodes ?? null, "Groups of processors, each with the memory that is nearest to it."],
           ["Memory", formatValue("bytes", facts?.memoryTotalBytes ?? null)],
-          ["Driver", facts?.driverVersion ?? null],
-          [
-            "CUDA",
-            facts?.cudaVersion ?? null,
-            "The newest CUDA that the driver supports, not a toolkit that is installed.",
-          ],
-          ["Agent", agentVersion],
           ["Added", formatMoment(secondsOf(enrolledAt))],
         ]}
       />
@@ -36,7 +30,8 @@ export function HostFactsCard({ host: { facts, agentVersion, enrolledAt } }: { h
 }
 
 export function SourcesCard({ sources }: { sources: Source[] }): ReactNode {
-  const means = "Where the agent reads its values. NVML is the management library of NVIDIA's driver.";
+  const means =
+    "Where the agent reads its values. NVML is the management library of NVIDIA's driver. An absent source is no fault.";
   return (
     <Card title="Sources">
       <Table

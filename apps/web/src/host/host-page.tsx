@@ -3,6 +3,8 @@
 import { type GpuMetricName, type HostDetail, hostMetrics } from "@warpwatch/model";
 import { useParams, useRouter } from "next/navigation";
 import type { ReactNode } from "react";
+import { HostBinaries } from "../binaries/host-binaries";
+import { binariesTone } from "../binaries/outcomes";
 import { ChartGrid } from "../charts/chart-grid";
 import { type ChartSpec, metricChart } from "../charts/lines";
 import { useTimeline } from "../charts/use-timeline";
@@ -11,17 +13,22 @@ import { counted } from "../lib/format";
 import { hostPath } from "../lib/paths";
 import { formatMoment, secondsOf } from "../lib/time";
 import { useNow } from "../live/hooks";
+import { hasOpenclFault } from "../opencl/devices";
+import { HostOpencl } from "../opencl/host-opencl";
 import { NotFound } from "../shell/dead-ends";
+import { type PageTab, PageTabs } from "../shell/page-tabs";
+import { ChangesCard } from "../timeline/changes-card";
 import { Fetched } from "../ui/fetched";
-import { Columns, Muted, Title } from "../ui/layout";
-import { LabelTags, Notice, SimulatedTag } from "../ui/status";
+import { Columns, Muted, Row, Title, Unseen } from "../ui/layout";
+import { LabelTags, Notice, SimulatedTag, Status, type Tone } from "../ui/status";
 import { EventsCard, useEvents } from "./events";
 import { GpusCard } from "./gpu-table";
 import { Freshness, Heading, isOld } from "./heading";
 import { DEFAULT_RANGE, HistoryBar } from "./history-bar";
 import { HostActions } from "./host-actions";
-import { HostFactsCard, SourcesCard } from "./host-facts";
+import { SourcesCard } from "./host-facts";
 import { ProcessesCard } from "./processes";
+import { HostSystem } from "./system";
 import { useHost } from "./use-host";
 
 const PER_GPU: GpuMetricName[] = [
@@ -68,8 +75,7 @@ function Notices({ host: { retiredAt, refusedCount, sources, state } }: { host: 
   );
 }
 
-function Host({ host, onChanged }: { host: HostDetail; onChanged(): unknown }): ReactNode {
-  const router = useRouter();
+function Overview({ host }: { host: HostDetail }): ReactNode {
   const stale = isOld(host.state, host.sampledAt, useNow());
   const charts = chartsOf(host);
   const timeline = useTimeline({
@@ -78,7 +84,54 @@ function Host({ host, onChanged }: { host: HostDetail; onChanged(): unknown }): 
     defaultRange: DEFAULT_RANGE,
     hostId: host.id,
   });
-  const events = useEvents(host.id, timeline.range, host.gpus);
+  const events = useEvents(hostPath(host.id), host.id, timeline.range, host.gpus);
+  return (
+    <>
+      <GpusCard gpus={host.gpus} />
+      <HistoryBar timeline={timeline} sampledAt={host.sampledAt} />
+      <ChartGrid timeline={timeline} charts={charts} marks={events.marks} />
+      {host.gpus.length > 0 && <ProcessesCard gpus={host.gpus} stale={stale} />}
+      <Columns>
+        <SourcesCard sources={host.sources} />
+        <EventsCard events={events} />
+      </Columns>
+    </>
+  );
+}
+
+function flagged(label: string, tone: Tone | null): ReactNode {
+  if (!tone) return label;
+  return (
+    <Row>
+      {label}
+      <Status tone={tone}>
+        <Unseen>needs attention</Unseen>
+      </Status>
+    </Row>
+  );
+}
+
+function tabsOf(host: HostDetail): [PageTab, ...PageTab[]] {
+  const { gpus, opencl, binaries } = host;
+  return [
+    { key: "overview", label: "Overview", content: <Overview host={host} /> },
+    { key: "system", label: "System", content: <HostSystem host={host} /> },
+    {
+      key: "opencl",
+      label: flagged("OpenCL", hasOpenclFault(opencl) ? "warning" : null),
+      content: <HostOpencl opencl={opencl} gpus={gpus} />,
+    },
+    {
+      key: "binaries",
+      label: flagged("Binaries", binariesTone(binaries)),
+      content: <HostBinaries binaries={binaries} gpus={gpus} />,
+    },
+    { key: "changes", label: "Changes", content: <ChangesCard of={hostPath(host.id)} gpus={gpus} /> },
+  ];
+}
+
+function Host({ host, onChanged }: { host: HostDetail; onChanged(): unknown }): ReactNode {
+  const router = useRouter();
   return (
     <>
       <Title>{host.name}</Title>
@@ -92,15 +145,7 @@ function Host({ host, onChanged }: { host: HostDetail; onChanged(): unknown }): 
         <LabelTags labels={host.labels} />
       </Heading>
       <Notices host={host} />
-      <GpusCard gpus={host.gpus} />
-      <HistoryBar timeline={timeline} sampledAt={host.sampledAt} />
-      <ChartGrid timeline={timeline} charts={charts} marks={events.marks} />
-      {host.gpus.length > 0 && <ProcessesCard gpus={host.gpus} stale={stale} />}
-      <Columns>
-        <HostFactsCard host={host} />
-        <SourcesCard sources={host.sources} />
-        <EventsCard events={events} />
-      </Columns>
+      <PageTabs label="Parts of this host" tabs={tabsOf(host)} />
     </>
   );
 }

@@ -12,3 +12,9 @@ export function localPath(next: string | null): string {
   const url = new URL(next, origin);
   return url.origin === origin && !url.pathname.startsWith("//") ? url.pathname + url.search : "/";
 }
+
+export function comparePath(gpuId: string): string {
+  return `/compare?${new URLSearchParams({ like: gpuId })}`;
+}
+
+export const inventoryPath = (filter: string): string => `/inventory?${new URLSearchParams({ filter })}`;

@@ -10,7 +10,7 @@ export function changeQuery(change: QueryChange, how: "push" | "replace" = "push
     query.delete(name);
     for (const each of [value].flat()) if (each) query.append(name, each);
   }
-  const search = query.toString().replaceAll("%3A", ":");
+  const search = query.toString().replaceAll("%3A", ":").replaceAll("%2C", ",");
   history[`${how}State`](null, "", search ? `?${search}` : location.pathname);
 }
 

@@ -16,8 +16,15 @@ import styles from "./shell.module.css";
 import { Tab } from "./tabs";
 import { UserMenu } from "./user-menu";
 
+const pages = [
+  ["Inventory", "/inventory"],
+  ["Compare", "/compare"],
+  ["Settings", "/settings"],
+] as const;
+
 function TopBar({ demo }: { demo: boolean }): ReactNode {
-  const inSettings = usePathname().startsWith("/settings");
+  const pathname = usePathname();
+  const current = pages.find(([, path]) => pathname.startsWith(path))?.[1];
   return (
     <header className={styles.top}>
       <a href="#content" className={styles.skip}>
@@ -28,12 +35,14 @@ function TopBar({ demo }: { demo: boolean }): ReactNode {
           <Logo />
         </Link>
         <nav className={styles.nav} aria-label="Main">
-          <Tab href="/" current={!inSettings}>
+          <Tab href="/" current={!current}>
             Fleet
           </Tab>
-          <Tab href="/settings" current={inSettings}>
-            Settings
-          </Tab>
+          {pages.map(([name, path]) => (
+            <Tab key={path} href={path} current={path === current}>
+              {name}
+            </Tab>
+          ))}
         </nav>
         <LiveStatus />
         <CommandPalette />

@@ -20,6 +20,15 @@ export function LinkButton(props: ComponentProps<typeof Link>): ReactNode {
   return <Link className={styles.button} {...props} />;
 }
 
+export function DownloadButton(props: ComponentProps<"a">): ReactNode {
+  return <a className={styles.button} download {...props} />;
+}
+
+/** A link among text, where nothing else shows that it is one. */
+export function TextLink(props: ComponentProps<typeof Link>): ReactNode {
+  return <Link className={styles.link} prefetch={false} {...props} />;
+}
+
 export function Input(props: ComponentProps<"input">): ReactNode {
   return <input className={styles.input} {...props} />;
 }

@@ -4,7 +4,7 @@ import styles from "./layout.module.css";
 import { Term } from "./term";
 
 /** A null value is "not reported". */
-type Fact = [name: string, value: ReactNode, means?: string];
+export type Fact = [name: string, value: ReactNode, means?: string];
 
 export function Facts({ facts }: { facts: Fact[] }): ReactNode {
   return (

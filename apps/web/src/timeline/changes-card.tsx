@@ -1,0 +1,108 @@
+import type { FleetEvent, FleetGpu, Page } from "@warpwatch/model";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { gpuTitle } from "../lib/format";
+import { gpuPath, hostPath } from "../lib/paths";
+import { formatMoment, HOUR, isoOf, secondsOf } from "../lib/time";
+import { usePages } from "../lib/use-pages";
+import { Button, TextLink } from "../ui/controls";
+import { Fetched } from "../ui/fetched";
+import { Card, Muted, Row } from "../ui/layout";
+import { type Column, Table } from "../ui/table";
+import { type Change, changeKinds, changeOf } from "./change";
+
+const QUERY = new URLSearchParams({ kinds: changeKinds.join(), from: isoOf(0), limit: "50" });
+
+type Listed = FleetEvent & Change;
+
+/** The host's charts of the hour around it. */
+function chartsPath({ t, hostId }: FleetEvent): string {
+  const [from, to] = [isoOf(secondsOf(t) - HOUR / 2), isoOf(secondsOf(t) + HOUR / 2)];
+  return `${hostPath(hostId)}?from=${from}&to=${to}`;
+}
+
+const time: Column<Listed> = {
+  name: "Time",
+  cell: (event) => (
+    <TextLink href={chartsPath(event)} title="Show the charts at this time">
+      {formatMoment(secondsOf(event.t))}
+    </TextLink>
+  ),
+};
+
+const host: Column<Listed> = {
+  name: "Host",
+  cell: ({ hostId, hostName }) => (
+    <Link href={`${hostPath(hostId)}?tab=changes`} prefetch={false}>
+      {hostName}
+    </Link>
+  ),
+};
+
+function gpuColumn(gpus: FleetGpu[]): Column<Listed> {
+  return {
+    name: "GPU",
+    cell({ gpuId }) {
+      const gpu = gpus.find(({ id }) => id === gpuId);
+      if (gpuId === null) return "";
+      return (
+        <Link href={gpuPath(gpuId)} prefetch={false} title={gpuId}>
+          {gpu ? gpuTitle(gpu) : <code>…{gpuId.slice(-8)}</code>}
+        </Link>
+      );
+    },
+  };
+}
+
+const change: Column<Listed>[] = [
+  { name: "Change", cell: ({ what }) => what },
+  {
+    name: "Before and after",
+    fit: "wrap",
+    cell: ({ sides }) =>
+      sides ? (
+        <>
+          <Muted>{sides[0]} →</Muted> <strong>{sides[1]}</strong>
+        </>
+      ) : (
+        ""
+      ),
+  },
+];
+
+interface ChangesProps {
+  /** The API's path of a host or GPU; empty for the fleet. */
+  of: string;
+  /** The GPUs to name. Without them the page is about one GPU. */
+  gpus?: FleetGpu[];
+}
+
+export function ChangesCard({ of, gpus }: ChangesProps): ReactNode {
+  const answer = usePages<Page<FleetEvent>>(`${of}/events?${QUERY}`);
+  const columns = [time, ...(gpus?.length ? [] : [host]), ...(gpus ? [gpuColumn(gpus)] : []), ...change];
+  return (
+    <Card title="Changes" about="Every change of fact on record, newest first.">
+      <Fetched answer={answer}>
+        {(pages) => (
+          <Table
+            label="Changes"
+            columns={columns}
+            items={pages
+              .flatMap(({ items }) => items)
+              .flatMap((event) => {
+                const told = changeOf(event);
+                return told ? { ...event, ...told } : [];
+              })}
+            keyOf={(_, at) => String(at)}
+            empty="Nothing has changed yet. A new driver, kernel or power limit, a moved GPU or a reboot will be listed here."
+          />
+        )}
+      </Fetched>
+      {answer.loadMore && (
+        <Row>
+          <Button onClick={answer.loadMore}>Show older changes</Button>
+        </Row>
+      )}
+    </Card>
+  );
+}
