@@ -21,6 +21,14 @@ const DEBIAN_POSTGRES = "/usr/lib/postgresql";
 export const testNeeds = [
   program("curl"),
   program("openssl"),
+  program("clinfo"),
+  { what: "PoCL", apt: "pocl-opencl-icd", dnf: "pocl", present: () => existsSync("/etc/OpenCL/vendors/pocl.icd") },
+  {
+    what: "the OpenCL headers",
+    apt: "opencl-c-headers",
+    dnf: "opencl-headers",
+    present: () => existsSync("/usr/include/CL/cl_icd.h"),
+  },
   {
     what: "Chromium",
     apt: "chromium",

@@ -24,6 +24,7 @@ SAME(kFunctionNotFound, NVML_ERROR_FUNCTION_NOT_FOUND);
 SAME(kGpuIsLost, NVML_ERROR_GPU_IS_LOST);
 
 // The test defines these from the TypeScript side's table.
+SAME(success, NVML_SUCCESS);
 SAME(notSupported, NVML_ERROR_NOT_SUPPORTED);
 SAME(noPermission, NVML_ERROR_NO_PERMISSION);
 SAME(driverNotLoaded, NVML_ERROR_DRIVER_NOT_LOADED);
@@ -38,6 +39,9 @@ SAME(kMemoryClock, NVML_CLOCK_MEM);
 SAME(kPcieTx, NVML_PCIE_UTIL_TX_BYTES);
 SAME(kPcieRx, NVML_PCIE_UTIL_RX_BYTES);
 SAME(kMigEnabled, NVML_DEVICE_MIG_ENABLE);
+SAME(kFeatureEnabled, NVML_FEATURE_ENABLED);
+SAME(kH264Encoder, NVML_ENCODER_QUERY_H264);
+static_assert(kMostNvlinks >= NVML_NVLINK_MAX_LINKS);
 SAME(kMemoryTemperatureField, NVML_FI_DEV_MEMORY_TEMP);
 SAME(kUnsignedIntValue, NVML_VALUE_TYPE_UNSIGNED_INT);
 SAME(kNotAvailable, NVML_VALUE_NOT_AVAILABLE);
@@ -75,6 +79,10 @@ FIELD(ProcessHead, pid, nvmlProcessInfo_v1_t, pid);
 FIELD(ProcessHead, pid, nvmlProcessInfo_v2_t, pid);
 FIELD(ProcessHead, usedBytes, nvmlProcessInfo_v1_t, usedGpuMemory);
 FIELD(ProcessHead, usedBytes, nvmlProcessInfo_v2_t, usedGpuMemory);
+
+SIZE(ProcessLoad, nvmlProcessUtilizationSample_t);
+FIELD(ProcessLoad, pid, nvmlProcessUtilizationSample_t, pid);
+FIELD(ProcessLoad, sm, nvmlProcessUtilizationSample_t, smUtil);
 
 SIZE(FieldValue, nvmlFieldValue_t);
 FIELD(FieldValue, id, nvmlFieldValue_t, fieldId);

@@ -23,6 +23,6 @@ describe.skipIf(lacks(existsSync(join(headers, "nvml.h")), "NVIDIA's nvml.h", in
     const ours = readFileSync(join(repositoryRoot, "agent/native/src/nvml/library.h"), "utf8");
     const symbols = ours.match(/(?<=")nvml\w+/g) ?? [];
     expect(symbols).toContain("nvmlInit_v2");
-    expect(symbols.filter((symbol) => !header.includes(` ${symbol}(`))).toEqual([]);
+    expect(symbols.filter((symbol) => !new RegExp(` ${symbol} ?\\(`).test(header))).toEqual([]);
   });
 });

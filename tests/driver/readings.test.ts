@@ -28,7 +28,7 @@ describe.concurrent("the H200 capture", () => {
     const { facts, gpu, source } = await watch(machineWith(h200())).sampled();
     expect(source).toEqual({ name: "nvml", state: "ok", detail: null });
     expect(facts.host).toMatchObject({ driverVersion: "580.178.04", cudaVersion: "13.0" });
-    expect(facts.gpus).toEqual([
+    expect(facts.gpus).toMatchObject([
       {
         id: "GPU-11111111-2222-3333-4444-555555555555",
         vendor: "nvidia",
@@ -200,7 +200,7 @@ describe.concurrent("identity", () => {
 describe.concurrent("rhythms", () => {
   test("processes are read every few seconds and facts every few minutes", async () => {
     const host = watch(machineWith(madeUpGpu(0)));
-    await host.sampled();
+    await host.when(({ facts }) => facts.opencl, 0);
     await host.when(({ gpu }) => gpu.metrics, 3);
     host.driver.changeGpu(0, { utilization: 7, compute: [{ pid: 5 }], powerLimitMilliwatts: 100_000 });
     const second = await host.step();

@@ -12,7 +12,7 @@ async function main() {
     const isSame = { facts: observation.facts === previous?.facts, status: observation.status === previous?.status };
     previous = observation;
     const flags = { isSame, needsNewProcess: sampler.needsNewProcess(), isStuck: sampler.isStuck() };
-    console.log(JSON.stringify({ ...observation, ...flags }));
+    console.log(JSON.stringify({ ...observation, ...flags, isSurveying: sampler.isSurveying() }));
   }
   sampler.close();
 }

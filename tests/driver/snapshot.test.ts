@@ -27,8 +27,10 @@ describe.concurrent("warpwatch snapshot", () => {
     expect(text).toMatch(/^Host: node7\n/);
     expect(text).toContain("GPU 0: NVIDIA H200\n");
     expect(text).toMatch(/Power +84\.1 W\n.*Fan +not reported\n.*Throttle reasons +idle\n/s);
+    expect(text).toContain("132 compute units × 128 = 16896 cores\n");
+    expect(text).toMatch(/66\.9 TFLOP\/s\n.*4814\.3 GB\/s.*decoder: yes, encoder: no\n.*Gen5 x16 now, card Gen5\n/s);
     expect(text).toMatch(/MIG-a +not reported +0 MiB +16\.0 GiB\n/);
-    expect(text).toMatch(/7 +not reported +2\.0 GiB +not reported\n/);
+    expect(text).toMatch(/7 +not reported +2\.0 GiB +not reported +- +not reported\n/);
   });
 
   test("prints all of a long answer into a pipe, and exits 0, with GPUs lost and hung", async () => {
@@ -44,7 +46,7 @@ describe.concurrent("warpwatch snapshot", () => {
   });
 
   test("gives up on a driver that never starts", async () => {
-    expect(await json({ gpus: [], hangsIn: "nvmlInit" })).toMatchObject({ sources: [{ state: "hung" }], gpus: [] });
+    expect(await json({ gpus: [], hangsIn: "nvmlInit" })).toMatchObject({ sources: [{ state: "hung" }, {}], gpus: [] });
   });
 
   test("says when there is no driver", async () => {

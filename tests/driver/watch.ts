@@ -53,9 +53,8 @@ export interface WatchOptions extends Partial<SamplerOptions>, Symbols {
   /** What the root holds, unless `root` is given. */
   tree?: Tree;
   env?: Record<string, string>;
-  /** A folder of more libraries, and more variables. */
+  /** A folder of more libraries. */
   libraries?: string;
-  env?: Record<string, string>;
 }
 
 /** Ways to wait, for anything that observes once for each step. */
@@ -65,7 +64,9 @@ export function waitsFor(step: (seconds: number) => Promise<View>) {
     until(`${holds}`, () => step(seconds).then((view) => Boolean(holds(view)) && view), 30);
 
   const sampled = () => when(({ gpus }) => gpus.length > 0 && gpus.every(({ metrics }) => metrics));
-  return { when, sampled };
+  /** The answer after the one that says so, which is sure to hold the findings. */
+  const surveyed = () => when(({ isSurveying }) => !isSurveying).then(() => step(1));
+  return { when, sampled, surveyed };
 }
 
 /** Drives a process that runs sampler-process.ts. */

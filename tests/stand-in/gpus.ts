@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { repositoryRoot } from "../support/processes";
 import type { Machine, StandInGpu } from "./machine";
 
-const capture = (file: string) => readFileSync(new URL(`captures/h200/${file}`, import.meta.url), "utf8");
+const capture = (file: string) => readFileSync(join(repositoryRoot, "tests/stand-in/captures/h200", file), "utf8");
 const calls = JSON.parse(capture("nvml-calls.json"));
 const answer = (call: string) => calls[`nvmlDeviceGet${call}`].value;
 
@@ -46,6 +48,17 @@ export function h200(changes: StandInGpu = {}): StandInGpu {
     capability: answer("CudaComputeCapability"),
     cores: answer("NumGpuCores"),
     powerLimitMilliwatts: answer("EnforcedPowerLimit"),
+    defaultPowerLimitMilliwatts: answer("PowerManagementDefaultLimit"),
+    vbios: answer("VbiosVersion"),
+    memoryBusBits: answer("MemoryBusWidth"),
+    // Seen on an H200, though it has no encoder.
+    encoderCapacity: 100,
+    eccMode: answer("EccMode")[0],
+    maxSmClock: answer("MaxClockInfo(1)"),
+    maxMemoryClock: answer("MaxClockInfo(2)"),
+    cardPcieGeneration: answer("GpuMaxPcieLinkGeneration"),
+    pcieGeneration: answer("CurrPcieLinkGeneration"),
+    pcieWidth: answer("CurrPcieLinkWidth"),
     memoryTotal: answer("MemoryInfo(33554472)").total,
     memoryReserved: answer("MemoryInfo(33554472)").reserved,
     encoder: answer("EncoderUtilization")[0],

@@ -5,6 +5,7 @@ import { scratchFolder } from "../support/processes";
 import { libraryFolder, type Symbols } from "./library";
 import type { Machine, StandInGpu } from "./machine";
 
+export * from "./compute";
 export * from "./gpus";
 export * from "./machine";
 export type { Symbols };
@@ -38,7 +39,7 @@ export function standIn(initial: Machine, symbols: Symbols = {}) {
   change({});
   writeFileSync(`${path}.log`, "");
   return {
-    env: { LD_LIBRARY_PATH: libraryFolder(symbols), NVML_STAND_IN: path },
+    env: { LD_LIBRARY_PATH: libraryFolder(symbols), NVML_STAND_IN: path, OCL_ICD_VENDORS: "/nonexistent" },
     change,
     changeGpu(index: number, changes: StandInGpu) {
       change({ gpus: machine.gpus.map((gpu, position) => (position === index ? { ...gpu, ...changes } : gpu)) });

@@ -12,7 +12,9 @@ export interface Symbols {
 
 const here = join(repositoryRoot, "tests/stand-in");
 const digest = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 16);
-const sources = ["nvml.cc", "machine.h", "library.ts"].map((file) => readFileSync(join(here, file), "utf8"));
+const sources = ["nvml.cc", "machine.h", "compute.cc", "library.ts"].map((file) =>
+  readFileSync(join(here, file), "utf8"),
+);
 const cache = join(repositoryRoot, ".cache/stand-in", digest(sources.join()));
 
 /** Parallel tests may each make the file; none sees half of one. */
@@ -25,9 +27,18 @@ function cached(path: string, make: (unfinished: string) => void): string {
   return path;
 }
 
+const compile = (args: string[]) => (output: string) => execFileSync("c++", [...args, "-o", output]);
+
+/** One library that can play libcuda, an OpenCL driver or an OpenCL loader. */
+export function computeLibrary(): string {
+  return cached(
+    join(cache, "compute.so"),
+    compile(["-std=c++17", "-fPIC", "-shared", "-Wl,-Bsymbolic", join(here, "compute.cc")]),
+  );
+}
+
 /** A folder that holds libnvidia-ml.so.1, and no unversioned name for it. */
 export function libraryFolder({ omit = [], only = ["nvml*"] }: Symbols): string {
-  const compile = (args: string[]) => (output: string) => execFileSync("c++", [...args, "-o", output]);
   const object = cached(join(cache, "nvml.o"), compile(["-std=c++17", "-fPIC", "-c", join(here, "nvml.cc")]));
   const exports = `{ global: ${only.join("; ")}; local: ${[...omit, "*"].join("; ")}; };`;
   const folder = join(cache, digest(exports));

@@ -24,6 +24,18 @@ export interface StandInGpu extends Faults {
   capability?: [number, number];
   cores?: number;
   powerLimitMilliwatts?: number;
+  defaultPowerLimitMilliwatts?: number;
+  vbios?: string;
+  memoryBusBits?: number;
+  eccMode?: number;
+  maxSmClock?: number;
+  maxMemoryClock?: number;
+  encoderCapacity?: number;
+  /** 1 for each link that is up, 0 for each that is down. */
+  nvlinks?: number[];
+  cardPcieGeneration?: number;
+  pcieGeneration?: number;
+  pcieWidth?: number;
   memoryTotal?: number;
   memoryReserved?: number;
   memoryUsed?: number;
@@ -45,6 +57,8 @@ export interface StandInGpu extends Faults {
   compute?: StandInProcess[];
   mps?: StandInProcess[];
   graphics?: StandInProcess[];
+  /** The processes that have run lately. */
+  loads?: { pid: number; percent: number }[];
   /** First asks for room for only half of its processes. */
   understatesProcesses?: boolean;
   migMode?: number;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <utility>
 
 #include "machine.h"
 
@@ -31,6 +32,17 @@ int listProcesses(const Part& gpu, const char* list, size_t recordBytes, unsigne
     std::memcpy(record + 8, &bytes, 8);
   }
   return kOk;
+}
+
+int listLoads(const Part& gpu, unsigned* records, unsigned* count) {
+  if (!gpu.text("loads.length")) return kNotSupported;
+  const unsigned length = gpu.number("loads.length");
+  if (std::exchange(*count, length) < length) return kTooSmall;
+  for (unsigned i = 0; i < length; ++i) {
+    records[8 * i] = gpu.at("loads", i).number("pid");
+    records[8 * i + 4] = gpu.at("loads", i).number("percent");
+  }
+  return length ? kOk : kNotFound;
 }
 
 int giveMemory(const Part& gpu, u64* figures, bool splitsReserved) {
@@ -112,6 +124,17 @@ PAIR(CudaComputeCapability, "capability.0", "capability.1")
 NUMBER(NumGpuCores, unsigned, "cores")
 NUMBER(EnforcedPowerLimit, unsigned, "powerLimitMilliwatts")
 NUMBER(PowerManagementLimit, unsigned, "powerLimitMilliwatts")
+NUMBER(PowerManagementDefaultLimit, unsigned, "defaultPowerLimitMilliwatts")
+TEXT(VbiosVersion, "vbios")
+NUMBER(MemoryBusWidth, unsigned, "memoryBusBits")
+PAIR(EccMode, "eccMode", "eccMode")
+NUMBER(GpuMaxPcieLinkGeneration, unsigned, "cardPcieGeneration")
+NUMBER(CurrPcieLinkGeneration, unsigned, "pcieGeneration")
+NUMBER(CurrPcieLinkWidth, unsigned, "pcieWidth")
+GPU_CALL(MaxClockInfo, (Device device, unsigned clock, unsigned* out),
+         it.give(clock == 1 ? "maxSmClock" : clock == 2 ? "maxMemoryClock" : "otherClock", out))
+GPU_CALL(EncoderCapacity, (Device device, unsigned, unsigned* out), it.give("encoderCapacity", out))
+GPU_CALL(NvLinkState, (Device device, unsigned link, unsigned* out), it.give("nvlinks." + std::to_string(link), out))
 
 GPU_CALL(UtilizationRates, (Device device, unsigned* out), (it.give("memoryBusy", out + 1), it.give("utilization", out)))
 GPU_CALL(MemoryInfo, (Device device, u64* out), giveMemory(it, out, false))
@@ -135,6 +158,7 @@ GPU_CALL(PcieThroughput, (Device device, unsigned counter, unsigned* out),
 PROCESSES(ComputeRunningProcesses, "compute")
 PROCESSES(MPSComputeRunningProcesses, "mps")
 PROCESSES(GraphicsRunningProcesses, "graphics")
+GPU_CALL(ProcessUtilization, (Device device, unsigned* out, unsigned* count, u64), listLoads(it, out, count))
 PAIR(MigMode, "migMode", "migMode")
 GPU_CALL(MaxMigDeviceCount, (Device device, unsigned* out), (*out = it.number("migMode") ? 7 : 0, kOk))
 GPU_CALL(MigDeviceHandleByIndex, (Device device, unsigned index, Device* out),

@@ -19,8 +19,14 @@ const cleanEnvironment = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^(WARPWATCH_|DATABASE_URL$|REDIS_URL$|NODE_ENV$)/.test(name)),
 );
 
+/** Loading a real OpenCL driver can mean loading LLVM. A test that wants one names it. */
+const withoutOpencl = { OCL_ICD_VENDORS: "/nonexistent", OCL_ICD_FILENAMES: "" };
+
 export function startProcess(command: string, args: string[], env: Record<string, string> = {}) {
-  const child = spawn(command, args, { env: { ...cleanEnvironment, ...env }, stdio: ["pipe", "pipe", "pipe"] });
+  const child = spawn(command, args, {
+    env: { ...cleanEnvironment, ...withoutOpencl, ...env },
+    stdio: ["pipe", "pipe", "pipe"],
+  });
   const handle = {
     child,
     stdout: "",

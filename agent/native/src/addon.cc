@@ -1,9 +1,12 @@
 #include <napi.h>
 
+#include "cuda/devices.h"
+#include "drm_holders.h"
 #include "lane_binding.h"
 #include "lookups.h"
 #include "nvml/driver.h"
 #include "nvml/gpu.h"
+#include "opencl/binding.h"
 #include "system.h"
 
 namespace warpwatch {
@@ -18,16 +21,28 @@ Napi::Value openGpuLane(const Napi::CallbackInfo& call) {
   return wrapLane(call.Env(), nvml::gpuWork(call[0].As<Napi::Number>()));
 }
 
+Napi::Value openProcessLane(const Napi::CallbackInfo& call) {
+  return wrapLane(call.Env(), processWork(stringsOf(call[0])));
+}
+
+Napi::Value openDrmHoldersLane(const Napi::CallbackInfo& call) {
+  return wrapLane(call.Env(), drmHoldersWork(call[0].As<Napi::String>()));
+}
+
 Napi::Object init(Napi::Env env, Napi::Object exports) {
   exports["bootSeconds"] = Napi::Function::New(env, bootSeconds);
   exports["tryLock"] = Napi::Function::New(env, tryLock);
   exports["replaceProcess"] = Napi::Function::New(env, replaceProcess);
   exports["confine"] = Napi::Function::New(env, confine);
   exports["ask"] = Napi::Function::New(env, askLanes);
-  exports["openFileLane"] = Napi::Function::New(env, openLane<fileWork>);
+  exports["openSysfsLane"] = Napi::Function::New(env, openLane<sysfsWork>);
+  exports["openProcessLane"] = Napi::Function::New(env, openProcessLane);
+  exports["openDrmHoldersLane"] = Napi::Function::New(env, openDrmHoldersLane);
   exports["openUserLane"] = Napi::Function::New(env, openLane<userWork>);
   exports["openNvmlDriverLane"] = Napi::Function::New(env, openLane<nvml::driverWork>);
   exports["openNvmlGpuLane"] = Napi::Function::New(env, openGpuLane);
+  exports["cudaDevices"] = Napi::Function::New(env, cuda::listDevices);
+  exports["openOpencl"] = Napi::Function::New(env, opencl::open);
   return exports;
 }
 

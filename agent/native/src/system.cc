@@ -1,6 +1,7 @@
 #include "system.h"
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <linux/capability.h>
 #include <sys/file.h>
@@ -45,6 +46,12 @@ void keepDescriptorsUpTo(int last) {
 }
 
 }  // namespace
+
+void* openLibrary(Napi::Value path) {
+  void* file = dlopen(path.As<Napi::String>().Utf8Value().c_str(), RTLD_LAZY | RTLD_LOCAL);
+  if (!file) throw Napi::Error::New(path.Env(), dlerror());
+  return file;
+}
 
 Napi::Value bootSeconds(const Napi::CallbackInfo& call) {
   timespec now{};

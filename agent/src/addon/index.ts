@@ -1,6 +1,9 @@
 import { messageOf, UserError } from "@warpwatch/model";
 import { findBuilt } from "../files/built";
+import type { CudaDevice } from "./cuda";
+import type { DrmHoldersAnswer, TextOrErrno } from "./drm";
 import type { DriverAnswer, GpuAnswer } from "./nvml";
+import type { OpenclLibrary } from "./opencl";
 
 /** A native thread for calls that may never return. It takes one question at a time. */
 export interface Lane<Answer = unknown> {
@@ -24,13 +27,21 @@ export interface Addon {
   confine(): boolean;
   /** Puts a question to each lane that is not busy, and calls `done` once all of those have answered. */
   ask(lanes: Lane[], questions: string[][], done: () => void): void;
-  /** Answers paths with the first 16 KiB of each file. */
-  openFileLane(): Lane<(string | null)[]>;
+  /** Answers paths with the first 16 KiB of each file, as Latin-1. */
+  openSysfsLane(): Lane<(string | null)[]>;
+  /** Answers paths in /proc/PID likewise, as UTF-8. Of `environ`, only the variables that start as one of `allowed`. */
+  openProcessLane(allowed: string[]): Lane<TextOrErrno[]>;
+  /** Searches `proc` a little further with each question, which names the devices that are to be left alone. */
+  openDrmHoldersLane(proc: string): Lane<DrmHoldersAnswer>;
   /** Answers user ids with names. */
   openUserLane(): Lane<(string | null)[]>;
   openNvmlDriverLane(): Lane<DriverAnswer>;
   /** Only once the driver's lane has counted the GPUs. */
   openNvmlGpuLane(index: number): Lane<GpuAnswer>;
+  /** Only for a child, like `openOpencl`: both load a driver for good, block on it, and throw when it fails. */
+  cudaDevices(path: string, attributes: Record<string, number>): CudaDevice[];
+  /** `isDriver` for one vendor's library, in place of a loader. */
+  openOpencl(path: string, isDriver: boolean): OpenclLibrary;
 }
 
 const FILE = "warpwatch.node";

@@ -4,6 +4,7 @@ import type { GpuMetricName } from "@warpwatch/model";
 
 /** NVML's return codes that change what the agent says or does. */
 export const nvmlStatus = {
+  success: 0,
   notSupported: 3,
   noPermission: 4,
   driverNotLoaded: 9,
@@ -37,6 +38,25 @@ export interface NvmlFacts extends Outcome {
   computeCapability?: string;
   memoryTotalBytes?: number;
   memoryStatus: number;
+  defaultPowerLimitMilliwatts?: number;
+  vbiosVersion?: string;
+  memoryBusBits?: number;
+  cardPcieGeneration?: number;
+  eccMode?: number;
+  /** The return code of asking for the H.264 encoder's capacity. */
+  encoderStatus: number;
+  nvlinkCount?: number;
+  nvlinkActiveCount?: number;
+}
+
+export interface NvmlMaxClocks extends Outcome {
+  smMhz?: number;
+  memoryMhz?: number;
+}
+
+export interface NvmlLink extends Outcome {
+  generation?: number;
+  width?: number;
 }
 
 export type NvmlReadings = Outcome & { uuid?: string } & Partial<Record<GpuMetricName, number>>;
@@ -56,11 +76,19 @@ export interface NvmlTenants extends Outcome, NvmlProcessLists {
   instances?: NvmlMigInstance[];
 }
 
+export interface NvmlLoads extends Outcome {
+  /** Only of processes that ran in the last few seconds, and sometimes several of one. */
+  samples?: { pid: number; percent: number }[];
+}
+
 export interface GpuAnswer {
   identity?: NvmlIdentity;
   sample?: NvmlReadings;
   facts?: NvmlFacts;
+  maxClocks?: NvmlMaxClocks;
   tenants?: NvmlTenants;
+  loads?: NvmlLoads;
+  link?: NvmlLink;
   pcie?: NvmlReadings;
 }
 

@@ -1,8 +1,14 @@
-import { describeSelf } from "./self";
+import { readBinaries } from "../collectors/binaries/task";
+import { listCudaDevices } from "../collectors/cuda/task";
+import { readSoftware } from "../collectors/host/software";
+import { listOpencl } from "../collectors/opencl/task";
 
 /** What a child can be asked to do: `(input, context) => output`, or a promise of it. Both travel as JSON. */
 export const tasks = {
-  self: describeSelf,
+  binaries: readBinaries,
+  cuda: listCudaDevices,
+  opencl: listOpencl,
+  software: readSoftware,
 };
 
 export type TaskName = keyof typeof tasks;

@@ -32,3 +32,9 @@ export function hardwareIds(root: string, facts: Pick<Facts, "gpus">): string[] 
   const digests = values.flatMap((value) => (value && !PLACEHOLDER.test(value) ? [digest(value.toLowerCase())] : []));
   return [...new Set(digests)].slice(0, limits.hardwareIds);
 }
+
+/** A driver's 16 bytes as NVML spells a GPU's id. Null for any other length, and for zeros. */
+export function gpuIdOfUuid(bytes: Buffer | null | undefined): string | null {
+  if (bytes?.length !== 16 || bytes.every((byte) => byte === 0)) return null;
+  return bytes.toString("hex").replace(/(.{8})(.{4})(.{4})(.{4})/, "GPU-$1-$2-$3-$4-");
+}

@@ -33,6 +33,12 @@ export interface HostSampler extends Sampler {
   isSurveying(): boolean;
 }
 
+/** What the drivers last said, which stands until they can be asked again. */
+export interface KnownDrivers {
+  nvidia: Pick<Facts["host"], "driverVersion" | "cudaVersion">;
+  opencl: Facts["opencl"];
+}
+
 export interface SamplerOptions {
   /** Stands in for `/`. */
   root: string;
@@ -40,6 +46,9 @@ export interface SamplerOptions {
   machineKey: string;
   /** The GPUs last seen, which stay listed while the driver is released, failing or left asleep. */
   knownGpus?: Facts["gpus"];
+  knownDrivers?: KnownDrivers;
+  /** Files and folders to inspect, beside what GPU processes have mapped. Without it nothing is inspected. */
+  binaries?: string[];
   /** The driver stays unloaded for this long. */
   releaseSeconds?: number;
   rhythm?: Partial<Rhythm>;

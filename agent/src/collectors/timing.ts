@@ -3,6 +3,8 @@ export const defaultRhythm = {
   factSeconds: 300,
   /** How long a driver may take to start, or a GPU to give its name, before it is hung. */
   startSeconds: 20,
+  /** How long a child may take over CUDA, or over one OpenCL library. */
+  childSeconds: 30,
 };
 export type Rhythm = typeof defaultRhythm;
 

@@ -43,8 +43,10 @@ class Agent {
     this.token = readToken(settings, state.saved.hostId !== null);
     this.sampler = openSampler({
       root: settings.root,
+      binaries: settings.binaries,
       machineKey: state.key,
       knownGpus: state.saved.knownGpus,
+      knownDrivers: state.saved.knownDrivers,
       releaseSeconds: handover.releaseSeconds,
     });
   }
@@ -125,7 +127,9 @@ class Agent {
 
   private rememberGpus({ facts, status }: Observation): void {
     const gpuStates = Object.fromEntries(status.gpus.map(({ id, state }) => [id, state]));
-    void this.remember({ knownGpus: facts.gpus, gpuStates });
+    const { driverVersion, cudaVersion } = facts.host;
+    const knownDrivers = { nvidia: { driverVersion, cudaVersion }, opencl: facts.opencl };
+    void this.remember({ knownGpus: facts.gpus, knownDrivers, gpuStates });
   }
 
   private remember(change: Partial<Saved>): Promise<void> {

@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { type GpuFacts, messageOf, UserError } from "@warpwatch/model";
 import { loadAddon } from "../addon";
+import type { KnownDrivers } from "../collectors/sampler";
 import { atomicSaver, PRIVATE_FILE, PRIVATE_FOLDER, readObject } from "../files";
 import type { GpuStates } from "../reporter";
 import { AGREEMENT_NEEDED, agreement, type Machine } from "./machine";
@@ -19,6 +20,7 @@ export interface Saved {
   /** Null until a hub has welcomed this secret. */
   hostId: string | null;
   knownGpus: GpuFacts[];
+  knownDrivers?: KnownDrivers;
   gpuStates: GpuStates;
 }
 

@@ -1,6 +1,23 @@
 #include "reads.h"
 
 namespace warpwatch::nvml {
+namespace {
+
+void readNvlinks(Query& query) {
+  unsigned count = 0, active = 0;
+  for (unsigned link = 0; link < kMostNvlinks; ++link) {
+    unsigned state = 0;
+    if (!query.ok(library().nvlinkState(query.device, link, &state))) continue;
+    ++count;
+    active += state == kFeatureEnabled;
+  }
+  // A virtual machine refuses for links that exist, so silence does not mean none.
+  if (count == 0) return;
+  query.put("nvlinkCount", count);
+  query.put("nvlinkActiveCount", active);
+}
+
+}  // namespace
 
 void readIdentity(Query& query) {
   query.putText("uuid", library().uuid);
@@ -21,6 +38,26 @@ void readFacts(Query& query) {
     query.put("computeCapability", std::to_string(major) + "." + std::to_string(minor));
   }
   query.put("memoryStatus", query.putMemory("memoryTotalBytes", "memoryUsedBytes"));
+  query.putNumber("defaultPowerLimitMilliwatts", 1, nvml.defaultPowerLimit);
+  query.putText("vbiosVersion", nvml.vbios);
+  query.putNumber("memoryBusBits", 1, nvml.memoryBusWidth);
+  query.putNumber("cardPcieGeneration", 1, nvml.cardPcieGeneration);
+  if (unsigned current = 0, pending = 0; query.ok(nvml.eccMode(query.device, &current, &pending))) {
+    query.put("eccMode", current);
+  }
+  unsigned capacity = 0;
+  query.put("encoderStatus", nvml.encoderCapacity(query.device, kH264Encoder, &capacity));
+  readNvlinks(query);
+}
+
+void readMaxClocks(Query& query) {
+  query.putNumber("smMhz", 1, library().maxClock, kSmClock);
+  query.putNumber("memoryMhz", 1, library().maxClock, kMemoryClock);
+}
+
+void readPcieLink(Query& query) {
+  query.putNumber("generation", 1, library().pcieGeneration);
+  query.putNumber("width", 1, library().pcieWidth);
 }
 
 }  // namespace warpwatch::nvml

@@ -11,7 +11,10 @@ namespace {
 constexpr struct {
   const char* name;
   void (*read)(Query&);
-} kSlowReads[] = {{"facts", readFacts}, {"tenants", readTenants}, {"pcie", readPcieTraffic}};
+} kSlowReads[] = {
+    {"facts", readFacts},   {"maxClocks", readMaxClocks}, {"tenants", readTenants},
+    {"link", readPcieLink}, {"pcie", readPcieTraffic},    {"loads", readProcessLoads},
+};
 
 class Gpu {
  public:

@@ -1,31 +1,14 @@
 #pragma once
 
-#include <dlfcn.h>
-
-#include <cstring>
-#include <initializer_list>
 #include <string>
 
+#include "../symbol.h"
 #include "types.h"
 
 namespace warpwatch::nvml {
 
-// The first of some symbols that exists. Calling one that does not is an ordinary failure.
 template <typename... Arguments>
-class Call {
- public:
-  Call(void* library, std::initializer_list<const char*> names) {
-    for (const char* name : names) {
-      if (!function) function = reinterpret_cast<Function>(dlsym(library, name));
-    }
-  }
-
-  Status operator()(Arguments... arguments) const { return function ? function(arguments...) : kFunctionNotFound; }
-
- private:
-  using Function = Status (*)(Arguments...);
-  Function function = nullptr;
-};
+using Call = Symbol<Status, kFunctionNotFound, Arguments...>;
 
 using NumberCall = Call<Device, unsigned*>;
 using PairCall = Call<Device, unsigned*, unsigned*>;
@@ -60,6 +43,16 @@ struct Library {
   NumberCall cores{file, {"nvmlDeviceGetNumGpuCores"}};
   NumberCall enforcedPowerLimit{file, {"nvmlDeviceGetEnforcedPowerLimit"}};
   NumberCall powerLimit{file, {"nvmlDeviceGetPowerManagementLimit"}};
+  NumberCall defaultPowerLimit{file, {"nvmlDeviceGetPowerManagementDefaultLimit"}};
+  TextCall vbios{file, {"nvmlDeviceGetVbiosVersion"}};
+  ChoiceCall maxClock{file, {"nvmlDeviceGetMaxClockInfo"}};
+  NumberCall memoryBusWidth{file, {"nvmlDeviceGetMemoryBusWidth"}};
+  PairCall eccMode{file, {"nvmlDeviceGetEccMode"}};
+  ChoiceCall encoderCapacity{file, {"nvmlDeviceGetEncoderCapacity"}};
+  ChoiceCall nvlinkState{file, {"nvmlDeviceGetNvLinkState"}};
+  NumberCall cardPcieGeneration{file, {"nvmlDeviceGetGpuMaxPcieLinkGeneration"}};
+  NumberCall pcieGeneration{file, {"nvmlDeviceGetCurrPcieLinkGeneration"}};
+  NumberCall pcieWidth{file, {"nvmlDeviceGetCurrPcieLinkWidth"}};
 
   Call<Device, Utilization*> utilization{file, {"nvmlDeviceGetUtilizationRates"}};
   Call<Device, MemoryV1*> memoryV1{file, {"nvmlDeviceGetMemoryInfo"}};
@@ -86,6 +79,7 @@ struct Library {
   ProcessCalls computeProcesses{file, "nvmlDeviceGetComputeRunningProcesses"};
   ProcessCalls mpsProcesses{file, "nvmlDeviceGetMPSComputeRunningProcesses"};
   ProcessCalls graphicsProcesses{file, "nvmlDeviceGetGraphicsRunningProcesses"};
+  Call<Device, ProcessLoad*, unsigned*, unsigned long long> processLoads{file, {"nvmlDeviceGetProcessUtilization"}};
   PairCall migMode{file, {"nvmlDeviceGetMigMode"}};
   NumberCall migCapacity{file, {"nvmlDeviceGetMaxMigDeviceCount"}};
   Call<Device, unsigned, Device*> migDevice{file, {"nvmlDeviceGetMigDeviceHandleByIndex"}};
@@ -99,11 +93,5 @@ const Library& library();
 
 // Empty when unknown.
 std::string driverVersion();
-
-// NVML does not promise to end a text that fills its buffer.
-template <size_t size>
-std::string textIn(const char (&buffer)[size]) {
-  return {buffer, strnlen(buffer, size)};
-}
 
 }  // namespace warpwatch::nvml

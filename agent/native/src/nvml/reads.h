@@ -7,11 +7,15 @@ namespace warpwatch::nvml {
 
 void readIdentity(Query& query);
 void readFacts(Query& query);
+// Takes the driver 3 ms.
+void readMaxClocks(Query& query);
+void readPcieLink(Query& query);
 void readSample(Query& query);
 // False for a GPU that has no fan.
 bool readFan(Query& query);
 // Blocks for 21 ms in each direction.
 void readPcieTraffic(Query& query);
 void readTenants(Query& query);
+void readProcessLoads(Query& query);
 
 }  // namespace warpwatch::nvml

@@ -26,6 +26,9 @@ constexpr unsigned kMemoryClock = 2;
 constexpr unsigned kPcieTx = 0;
 constexpr unsigned kPcieRx = 1;
 constexpr unsigned kMigEnabled = 1;
+constexpr unsigned kFeatureEnabled = 1;
+constexpr unsigned kH264Encoder = 0;
+constexpr unsigned kMostNvlinks = 36;
 constexpr unsigned kMemoryTemperatureField = 82;
 constexpr unsigned kUnsignedIntValue = 1;
 constexpr unsigned long long kNotAvailable = ~0ULL;
@@ -65,6 +68,12 @@ struct MemoryV2 {
 struct Temperature {
   unsigned version, sensor;
   int celsius;
+};
+
+struct ProcessLoad {
+  unsigned pid;
+  unsigned long long microseconds;
+  unsigned sm, memory, encoder, decoder;
 };
 
 // Every version of the process record starts with these fields.

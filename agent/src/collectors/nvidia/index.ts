@@ -1,6 +1,7 @@
-import { type GpuFacts, type GpuState, limits } from "@warpwatch/model";
+import { type GpuFacts, type GpuState, type HostFacts, limits } from "@warpwatch/model";
 import { nvmlStatus } from "../../addon/nvml";
 import type { Collection, GpuCollector } from "../collector";
+import type { DriverGate } from "../driver-survey";
 import { askLanes, type Request } from "../lanes";
 import type { Rhythm, Tick } from "../timing";
 import { Bus } from "./bus";
@@ -11,11 +12,13 @@ import { Slot } from "./slot";
 
 /** How long the driver may fail for every GPU before a new process is the better hope. */
 const PATIENCE_SECONDS = 15;
+const NO_DRIVER: Partial<HostFacts> = {};
 
 export interface NvidiaOptions {
   root: string;
   machineKey: string;
   knownGpus: GpuFacts[];
+  knownDriver: Partial<HostFacts>;
   releasedUntil: number;
   rhythm: Rhythm;
 }
@@ -23,7 +26,7 @@ export interface NvidiaOptions {
 type Source = Collection["source"];
 
 /** NVIDIA's GPUs, through NVML. */
-export class NvidiaCollector implements GpuCollector {
+export class NvidiaCollector implements GpuCollector, DriverGate {
   readonly name = "nvml";
 
   private readonly driver = new Driver();
@@ -36,6 +39,7 @@ export class NvidiaCollector implements GpuCollector {
   private now = 0;
 
   constructor(private readonly options: NvidiaOptions) {
+    this.driver.hostFacts = options.knownDriver;
     this.bus = new Bus(options.root, options.rhythm.factSeconds);
     const known = options.knownGpus.filter(({ vendor }) => vendor === "nvidia");
     this.roster = new Roster(known, this.bus, options.machineKey);
@@ -46,7 +50,7 @@ export class NvidiaCollector implements GpuCollector {
     this.now = now;
     this.bus.look(now);
     if (now < this.options.releasedUntil)
-      return { source: released, gpus: this.roster.list([], "ok", false), hostFacts: {} };
+      return { source: released, gpus: this.roster.list([], "ok", false), hostFacts: this.driver.hostFacts };
 
     this.driver.takeAnswer(now);
     for (const slot of this.opened) slot.begin(now);
@@ -60,7 +64,7 @@ export class NvidiaCollector implements GpuCollector {
 
     const isFailing = source.state === "failed" || this.allFail();
     this.failingSince = isFailing && !gpus.some(({ readings }) => readings) ? (this.failingSince ?? now) : null;
-    return { source, gpus, hostFacts: this.driver.hostFacts };
+    return { source, gpus, hostFacts: source.state === "absent" ? NO_DRIVER : this.driver.hostFacts };
   }
 
   needsNewProcess(): boolean {
@@ -74,6 +78,12 @@ export class NvidiaCollector implements GpuCollector {
   isWaiting(): boolean {
     const isStarting = !this.driver.isOpen && this.driver.isStuck() && !this.isDriverHung(this.now);
     return isStarting || this.slots.some((slot) => slot.isWaiting(this.now));
+  }
+
+  whyLeftAlone(): string | null {
+    if (this.now < this.options.releasedUntil) return "the NVIDIA driver is released";
+    if (this.isDriverHung(this.now)) return "the NVIDIA driver does not answer";
+    return this.bus.all().some(({ phase }) => phase !== "awake") ? "a GPU is left to sleep" : null;
   }
 
   close(): void {

@@ -1,14 +1,16 @@
-import { type GpuFacts, limits, type MigInstance, unknownGpuFacts } from "@warpwatch/model";
+import { type GpuFacts, limits, type MigInstance, type PcieLink, unknownGpuFacts } from "@warpwatch/model";
 import {
   type NvmlFacts,
   type NvmlIdentity,
+  type NvmlLink,
   type NvmlProcessLists,
   type NvmlTenants,
   nvmlStatus,
 } from "../../addon/nvml";
 import { countOrNull, type GpuReport, type Tenant, textOrNull } from "../collector";
 import { derivedGpuId } from "../hardware";
-import { pciAddress } from "../pci";
+import { pciAddress, pcieLink, pcieOf } from "../pci";
+import { withDesign, withPlace } from "./design";
 
 const UUID = /^[A-Za-z0-9][\w.:@-]{0,95}$/;
 
@@ -20,23 +22,40 @@ export function identityFacts(identity: NvmlIdentity, index: number | null, mach
     ...unknownGpuFacts,
     id: UUID.test(uuid) ? uuid : derivedGpuId(machineKey, address ?? `nvidia-${index}`),
     vendor: "nvidia",
+    kernelDriver: "nvidia",
     name: textOrNull(identity.name) ?? "NVIDIA GPU",
     index,
     pciAddress: address,
   };
 }
 
-export function withFacts(known: GpuFacts, facts: NvmlFacts): GpuFacts {
+/** What an earlier process knew of the GPU stands until the driver says otherwise, so that a restart changes nothing. */
+export function recalled(fresh: GpuFacts, known: GpuFacts[]): GpuFacts {
+  const earlier = known.find(({ id, name }) => id === fresh.id && name === fresh.name);
+  return { ...fresh, ...earlier, index: fresh.index, pciAddress: fresh.pciAddress };
+}
+
+export function withFacts(known: GpuFacts, facts: NvmlFacts, root: string): GpuFacts {
   const hasNoMemory = facts.memoryStatus === nvmlStatus.notSupported || facts.memoryTotalBytes === 0;
-  return {
+  const watts = (milliwatts?: number): number | null => (milliwatts ? milliwatts / 1000 : null);
+  const settings: GpuFacts = {
     ...known,
     serialNumber: textOrNull(facts.serialNumber),
-    computeCapability: textOrNull(facts.computeCapability),
-    cores: facts.cores || null,
     memoryTotalBytes: countOrNull(facts.memoryTotalBytes),
     memoryShared: hasNoMemory && !known.migEnabled,
-    powerLimitWatts: facts.powerLimitMilliwatts ? facts.powerLimitMilliwatts / 1000 : null,
+    powerLimitWatts: watts(facts.powerLimitMilliwatts),
+    defaultPowerLimitWatts: watts(facts.defaultPowerLimitMilliwatts),
+    vbiosVersion: textOrNull(facts.vbiosVersion),
+    eccEnabled: facts.eccMode === undefined ? null : facts.eccMode === 1,
+    nvlinkActiveCount: facts.nvlinkActiveCount ?? null,
   };
+  return withPlace(withDesign(settings, facts), facts, root);
+}
+
+/** From sysfs where NVML does not say. A GPU that shares the host's memory has no link to speak of. */
+export function linkOf(gpu: GpuFacts, { generation, width }: NvmlLink, root: string): PcieLink | null {
+  if (gpu.memoryShared) return null;
+  return pcieLink(generation, width) ?? (gpu.pciAddress === null ? null : pcieOf(root, gpu.pciAddress).link);
 }
 
 export function withMigMode(known: GpuFacts, { migMode }: NvmlTenants): GpuFacts {

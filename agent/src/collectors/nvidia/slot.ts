@@ -1,11 +1,13 @@
-import type { GpuFacts, GpuState } from "@warpwatch/model";
+import type { GpuFacts, GpuState, PcieLink } from "@warpwatch/model";
 import { type Lane, loadAddon } from "../../addon";
-import type { GpuAnswer, GpuQuestion, NvmlIdentity, NvmlReadings } from "../../addon/nvml";
+import type { GpuAnswer, GpuQuestion, NvmlIdentity, NvmlLoads, NvmlReadings } from "../../addon/nvml";
 import { keepIfSame } from "../changes";
 import { type GpuReport, withoutReadings } from "../collector";
 import type { Request } from "../lanes";
 import { Chore, type Rhythm } from "../timing";
-import { identityFacts, occupancyOf, withFacts, withMigMode } from "./records";
+import { withMaxClocks } from "./design";
+import { keepingLoads, withLoads } from "./loads";
+import { identityFacts, linkOf, occupancyOf, recalled, withFacts, withMigMode } from "./records";
 
 /** One late answer is a busy host; the second in a row is a hung GPU. */
 const MISSES_WHEN_HUNG = 2;
@@ -13,6 +15,10 @@ const MISSES_WHEN_HUNG = 2;
 const RECENT_SECONDS = 2.5;
 /** Without GPM, measuring PCIe traffic takes the driver 42 ms. */
 const PCIE_SECONDS = 5;
+/** The processes' loads are asked for with every third list of them. */
+const LISTS_PER_LOADS = 3;
+
+type Occupancy = ReturnType<typeof occupancyOf>;
 
 /** Whichever GPU has one of NVML's indexes, and the thread that asks it. */
 export class Slot {
@@ -24,22 +30,29 @@ export class Slot {
   isIdentified = false;
 
   private readonly lane: Lane<GpuAnswer>;
-  private readonly chores: Record<"facts" | "tenants" | "pcie", Chore>;
+  private readonly chores: Record<"facts" | "tenants" | "loads" | "pcie", Chore>;
   private uuid?: string;
   private readings: NvmlReadings | null = null;
   private pcie?: NvmlReadings;
   private lacksPcie = false;
-  private occupancy?: ReturnType<typeof occupancyOf>;
+  private occupancy?: Occupancy;
+  private pcieLink: PcieLink | null = null;
+  private hasMaxClocks = false;
   private askedAt: number | null = null;
   private misses = 0;
 
   constructor(
     readonly index: number,
-    private readonly options: { machineKey: string; rhythm: Rhythm },
+    private readonly options: { root: string; machineKey: string; knownGpus: GpuFacts[]; rhythm: Rhythm },
   ) {
     this.lane = loadAddon().openNvmlGpuLane(index);
     const { factSeconds, processSeconds } = options.rhythm;
-    this.chores = { facts: new Chore(factSeconds), tenants: new Chore(processSeconds), pcie: new Chore(PCIE_SECONDS) };
+    this.chores = {
+      facts: new Chore(factSeconds),
+      tenants: new Chore(processSeconds),
+      loads: new Chore(LISTS_PER_LOADS * processSeconds),
+      pcie: new Chore(PCIE_SECONDS),
+    };
   }
 
   /** Starts a second. A sample that came too late for its own is thrown away. */
@@ -49,7 +62,8 @@ export class Slot {
     const late = this.lane.take();
     if (!late) return;
     const isRecent = now - this.askedAt < RECENT_SECONDS;
-    this.absorb(isRecent ? { ...late, sample: undefined } : { identity: late.identity, facts: late.facts }, now);
+    const { identity, facts, maxClocks } = late;
+    this.absorb(isRecent ? { ...late, sample: undefined } : { identity, facts, maxClocks }, now);
   }
 
   identify(now: number): Request[] {
@@ -58,10 +72,12 @@ export class Slot {
 
   sample(now: number): Request[] {
     if (!this.isIdentified) return [];
-    const { facts, tenants, pcie } = this.chores;
+    const { facts, tenants, loads, pcie } = this.chores;
     const question: GpuQuestion[] = ["sample"];
     if (facts.isDue(now)) question.push("facts");
-    if (tenants.isDue(now)) question.push("tenants");
+    if (facts.isDue(now) && !this.hasMaxClocks) question.push("maxClocks");
+    if (tenants.isDue(now)) question.push("tenants", "link");
+    if (tenants.isDue(now) && this.occupancy?.tenants?.length && loads.claim(now)) question.push("loads");
     if (this.lacksPcie && !this.facts?.memoryShared && pcie.isDue(now)) question.push("pcie");
     return this.ask(question, now);
   }
@@ -100,7 +116,8 @@ export class Slot {
   report(now: number): GpuReport | null {
     if (!this.facts) return null;
     const readings = this.readings && this.pcie ? { ...this.pcie, ...this.readings } : this.readings;
-    return { ...withoutReadings(this.facts, this.state(now)), readings, ...this.occupancy };
+    const pcieLink = this.occupancy ? this.pcieLink : null;
+    return { ...withoutReadings(this.facts, this.state(now)), readings, pcieLink, ...this.occupancy };
   }
 
   isStuck(): boolean {
@@ -117,24 +134,35 @@ export class Slot {
     return [{ lane: this.lane, question }];
   }
 
-  private absorb({ identity, sample, facts, tenants, pcie }: GpuAnswer, now: number): void {
+  private absorb({ identity, sample, facts, maxClocks, tenants, loads, link, pcie }: GpuAnswer, now: number): void {
     this.askedAt = null;
     if (identity) this.absorbIdentity(identity);
     if (sample) this.absorbSample(sample);
     if (!this.isIdentified || !this.facts) return;
     if (tenants) {
-      this.occupancy = keepIfSame(this.occupancy, occupancyOf(tenants));
+      this.occupancy = keepIfSame(this.occupancy, this.loaded(occupancyOf(tenants), loads));
       this.facts = withMigMode(this.facts, tenants);
       this.chores.tenants.done(now);
     }
     if (facts && facts.status === undefined) {
-      this.facts = withFacts(this.facts, facts);
+      this.facts = withFacts(this.facts, facts, this.options.root);
       this.chores.facts.done(now);
     }
+    if (maxClocks && maxClocks.status === undefined) {
+      this.facts = withMaxClocks(this.facts, maxClocks);
+      this.hasMaxClocks = true;
+    }
+    if (link) this.pcieLink = keepIfSame(this.pcieLink, linkOf(this.facts, link, this.options.root));
     if (pcie) {
       this.pcie = pcie;
       this.chores.pcie.done(now);
     }
+  }
+
+  private loaded(fresh: Occupancy, loads: NvmlLoads | undefined): Occupancy {
+    if (!fresh.tenants) return fresh;
+    const tenants = keepingLoads(fresh.tenants, this.occupancy?.tenants ?? []);
+    return { ...fresh, tenants: loads ? withLoads(tenants, loads, this.readings?.utilizationPercent === 0) : tenants };
   }
 
   private absorbIdentity(identity: NvmlIdentity): void {
@@ -146,9 +174,10 @@ export class Slot {
       return;
     }
     const fresh = identityFacts(identity, this.index, this.options.machineKey);
-    if (fresh.id !== this.facts?.id) this.facts = fresh;
+    if (fresh.id !== this.facts?.id) this.facts = recalled(fresh, this.options.knownGpus);
     else if (this.isIdentified) this.facts = { ...this.facts, name: fresh.name, pciAddress: fresh.pciAddress };
     this.uuid = identity.uuid;
+    this.hasMaxClocks = false;
     this.occupancy = this.pcie = undefined;
     for (const chore of Object.values(this.chores)) chore.reset();
   }

@@ -9,13 +9,19 @@ import { describeSnapshot } from "../snapshot/text";
 
 /** How long a driver may take to start, unless the samples take longer anyway. */
 const START_SECONDS = 5;
+/** How long CUDA or one OpenCL library may take, and all of them together. */
+const CHILD_SECONDS = 10;
+const SURVEY_SECONDS = 60;
 
 async function observeFor(seconds: number, root: string): Promise<Observation> {
   const startSeconds = Math.max(seconds, START_SECONDS);
-  const sampler = openSampler({ root, machineKey: hostname(), rhythm: { processSeconds: 1, startSeconds } });
+  const rhythm = { processSeconds: 1, startSeconds, childSeconds: CHILD_SECONDS };
+  const sampler = openSampler({ root, machineKey: hostname(), rhythm });
+  const isUnfinished = (second: number): boolean =>
+    (sampler.isWaiting() && second <= startSeconds + 2) || (sampler.isSurveying() && second <= SURVEY_SECONDS);
   const started = performance.now();
   let observation = await sampler.observe();
-  for (let second = 1; second <= seconds || (sampler.isWaiting() && second <= startSeconds + 2); second++) {
+  for (let second = 1; second <= seconds || isUnfinished(second); second++) {
     await sleep(Math.max(0, started + second * 1000 - performance.now()));
     observation = await sampler.observe();
   }

@@ -1,33 +1,15 @@
 import {
   type Gpu,
+  type GpuProcess,
   type GpuState,
   gpuMetrics,
   hostMetrics,
   type Metric,
   type Snapshot,
-  throttleReasonsIn,
-  type Unit,
 } from "@warpwatch/model";
-
-const UNKNOWN = "not reported";
-
-function bytes(count: number): string {
-  return count >= 2 ** 30 ? `${(count / 2 ** 30).toFixed(1)} GiB` : `${Math.round(count / 2 ** 20)} MiB`;
-}
-
-const formats: Record<Unit, (value: number) => string> = {
-  percent: (value) => `${value} %`,
-  bytes,
-  bytesPerSecond: (value) => `${bytes(value)}/s`,
-  watts: (value) => `${value} W`,
-  celsius: (value) => `${value} °C`,
-  megahertz: (value) => `${value} MHz`,
-  flags: (value) =>
-    throttleReasonsIn(value)
-      .map(({ label }) => label)
-      .join(", ") || (value === 0 ? "none" : `0x${value.toString(16)}`),
-  count: String,
-};
+import { gpuFactRows, hostFactRows } from "./facts";
+import { type Row, shown, table } from "./layout";
+import { describeOpencl } from "./opencl";
 
 const states: Record<GpuState, string> = {
   ok: "ok",
@@ -36,33 +18,30 @@ const states: Record<GpuState, string> = {
   asleep: "asleep: it was not woken",
 };
 
-type Row = (string | number | null)[];
-
-const shown = (value: number | null, unit: Unit): string => (value === null ? UNKNOWN : formats[unit](value));
-
-function table(rows: Row[]): string[] {
-  const cells = rows.map((row) => row.map((cell) => String(cell ?? UNKNOWN)));
-  const widths = cells[0]?.map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0))) ?? [];
-  return cells.map((row) => `  ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ")}`.trimEnd());
-}
-
 function metricRows<Name extends string>(metrics: readonly Metric<Name>[], values: Record<Name, number | null>): Row[] {
   return metrics.map(({ label, name, unit }) => [label, shown(values[name], unit)]);
 }
 
-function describeProcesses({ processes, processCount }: Gpu): string[] {
-  if (processes.length === 0) return [];
-  const rows = processes.map(({ pid, user, memoryBytes, command }) => [
-    pid,
-    user,
-    shown(memoryBytes, "bytes"),
-    command,
+function workloadOf({ slurmJobId, pod, container }: GpuProcess): string {
+  if (slurmJobId) return `Slurm job ${slurmJobId}`;
+  if (pod) return `pod ${pod.name ? [pod.namespace, pod.name].filter(Boolean).join("/") : pod.uid}`;
+  return container ? `${container.runtime ?? "container"} ${container.id.slice(0, 12)}` : "-";
+}
+
+function describeProcesses({ processes, processCount, processesHidden }: Gpu): string[] {
+  const rows = processes.map((process) => [
+    process.pid,
+    process.user,
+    shown(process.memoryBytes, "bytes"),
+    shown(process.utilizationPercent, "percent"),
+    workloadOf(process),
+    process.command,
   ]);
   const unlisted = (processCount ?? 0) - processes.length;
+  const notes = [unlisted > 0 && `and ${unlisted} more`, processesHidden, ...processes.map(({ hidden }) => hidden)];
   return [
-    "",
-    ...table([["PID", "User", "Memory", "Command"], ...rows]),
-    ...(unlisted ? [`  and ${unlisted} more`] : []),
+    ...(rows.length > 0 ? ["", ...table([["PID", "User", "Memory", "Load", "Runs in", "Command"], ...rows])] : []),
+    ...[...new Set(notes)].flatMap((note) => (note ? `  ${note}` : [])),
   ];
 }
 
@@ -77,41 +56,22 @@ function describeInstances({ migInstances }: Gpu): string[] {
 }
 
 function describeGpu(gpu: Gpu): string[] {
-  const identity: Row[] = [
-    ["State", states[gpu.state]],
-    ["Id", gpu.id],
-    ["PCI address", gpu.pciAddress],
-    ["Serial number", gpu.serialNumber],
-    ["Compute capability", gpu.computeCapability],
-    ["Cores", gpu.cores],
-    ["Memory", shown(gpu.memoryTotalBytes, "bytes") + (gpu.memoryShared ? ", shared with the host" : "")],
-    ["Power limit", shown(gpu.powerLimitWatts, "watts")],
-  ];
   const readings = gpu.state === "ok" ? [...metricRows(gpuMetrics, gpu.metrics), ["Processes", gpu.processCount]] : [];
   return [
     `GPU${gpu.index === null ? "" : ` ${gpu.index}`}: ${gpu.name}`,
-    ...table([...identity, ...readings]),
+    ...table([["State", states[gpu.state]], ...gpuFactRows(gpu), ...readings]),
     ...describeInstances(gpu),
     ...describeProcesses(gpu),
   ];
 }
 
 /** A snapshot for a terminal. Its text is printable already. */
-export function describeSnapshot({ host, sources, gpus }: Snapshot): string {
-  const hostRows: Row[] = [
-    ["System", host.os],
-    ["Kernel", host.kernel],
-    ["Processor", host.cpuModel],
-    ["CPUs", host.cpuCount],
-    ["Memory", shown(host.memoryTotalBytes, "bytes")],
-    ["GPU driver", host.driverVersion],
-    ["Newest CUDA", host.cudaVersion],
-    ...metricRows(hostMetrics, host.metrics),
-  ];
+export function describeSnapshot({ host, sources, gpus, opencl }: Snapshot): string {
   const sections = [
-    [`Host: ${host.name}`, ...table(hostRows)],
+    [`Host: ${host.name}`, ...table([...hostFactRows(host), ...metricRows(hostMetrics, host.metrics)])],
     sources.map(({ name, state, detail }) => `Source ${name}: ${state}${detail ? `. ${detail}` : ""}`),
     ...(gpus.length > 0 ? gpus.map(describeGpu) : [["No GPUs were found."]]),
+    ...describeOpencl(opencl),
   ];
   return sections.map((lines) => lines.join("\n")).join("\n\n");
 }

@@ -1,5 +1,6 @@
 import type { GpuFacts, PcieLink } from "../schemas/facts";
-import type { OpenclDevice } from "../schemas/opencl";
+import type { OpenclDevice, OpenclLoader } from "../schemas/opencl";
+import { shellWord } from "../text";
 
 /** "5 compute units × 128 = 640 cores", or as much of that as is known. */
 export function describeCores(gpu: Pick<GpuFacts, "smCount" | "coresPerSm" | "cores">): string | null {
@@ -22,3 +23,19 @@ export const openclTypeWords: Record<OpenclDevice["type"], string> = {
   accelerator: "accelerator",
   custom: "custom device",
 };
+
+/** OpenCV opens this name if there is such a library, where a linked program opens libOpenCL.so.1. */
+export const OPENCV_LOADER_NAME = "libOpenCL.so";
+
+/** The variables that put OpenCV on a device, for a shell. They name a loader when OpenCV's own hides the platform. */
+export function opencvSettings(
+  { opencvDevice }: Pick<OpenclDevice, "opencvDevice">,
+  platform: number,
+  loaders: Pick<OpenclLoader, "path" | "names" | "platforms">[],
+): string | null {
+  if (opencvDevice === null) return null;
+  const own =
+    loaders.find(({ names }) => names.includes(OPENCV_LOADER_NAME)) ?? loaders.find(({ names }) => names.length > 0);
+  const other = !own?.platforms.includes(platform) && loaders.find(({ platforms }) => platforms.includes(platform));
+  return `${other ? `OPENCV_OPENCL_RUNTIME=${shellWord(other.path)} ` : ""}OPENCV_OPENCL_DEVICE=${shellWord(opencvDevice)}`;
+}

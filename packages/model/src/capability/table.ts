@@ -1,4 +1,4 @@
-/** What every GPU of one compute capability has. The figures are those of NVIDIA's CUDA programming guide. */
+/** What every GPU of one compute capability has. */
 export interface ComputeCapability extends Abilities {
   /** Such as "8.6". */
   version: string;
@@ -72,6 +72,7 @@ const rows: Row[] = [
   ["8.0", "Ampere", 64, 2048, 163, 164, "11.0", null],
   ["8.6", "Ampere", 128, 1536, 99, 100, "11.1", null],
   ["8.7", "Ampere", 128, 1536, 163, 164, "11.4", null],
+  ["8.8", "Ampere", 128, 1536, 99, 100, "13.0", null],
   ["8.9", "Ada Lovelace", 128, 1536, 99, 100, "11.8", null],
   ["9.0", "Hopper", 128, 2048, 227, 228, "11.8", null],
   ["10.0", "Blackwell", 128, 2048, 227, 228, "12.8", null],

@@ -55,7 +55,8 @@ export const openclLoaderSchema = z.object({
   path: hostText(limits.pathLength),
   /** The names under which programs open it, such as libOpenCL.so.1. */
   names: z.array(hostText()).max(limits.installedPerKind),
-  state: z.enum(["ok", "failed", "hung", "untrusted"]),
+  /** One that is `untrusted` or `skipped` was not asked. */
+  state: z.enum(["ok", "failed", "hung", "untrusted", "skipped"]),
   detail: orUnknown(hostText(limits.detailLength)),
   /** The indexes of the platforms that it shows, in its order. */
   platforms: z.array(countSchema).max(limits.installedPerKind),

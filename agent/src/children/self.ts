@@ -1,1 +1,0 @@
-export const describeSelf = (_: null): number => process.pid;
