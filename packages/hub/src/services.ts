@@ -65,7 +65,8 @@ export function createServices(options: ServiceOptions): Services {
   const authenticator = new Authenticator(store, options);
   const fleet = new Fleet();
   const ownership = new Ownership({ store, fleet, log, hubId });
-  const history = new HistoryService({ store, log, hubId, fixedRetention });
+  const isOnline = (hostId: string): boolean => fleet.host(hostId)?.online ?? false;
+  const history = new HistoryService({ store, log, hubId, fixedRetention, isOnline });
   const services: Services = {
     store,
     log,

@@ -35,11 +35,16 @@ test("the mixed fleet arrives with its history and its faults, and is the same f
   const hosts = await listed("/hosts");
   expect(hosts).toMatchObject(Array(8).fill({ simulated: true, refusedCount: 0 }));
 
+  const changes = async () => await listed("/events?from=2020-01-01&kinds=boot,fact-changed,gpu-added,gpu-removed");
+  const told = await changes();
+  expect(told.filter(({ data }) => data.fact === "kernel")).toHaveLength(8);
+
   const { token } = await hub.api.post("/enrolment-tokens", {});
   await until("all to be offline", async () => !(await states()).includes("online"));
   const again = startSimulation({ ...options, token });
   await until("the hosts to be back", async () => (await states()).filter((state) => state === "online").length >= 7);
   await again.stop();
+  expect(await changes()).toEqual(told);
   expect((await listed("/hosts")).map(({ id }) => id)).toEqual(hosts.map(({ id }) => id));
 });
 

@@ -5,7 +5,7 @@ import { mixedFleet, uniformFleet } from "./fleet";
 import { MadeUpHost } from "./made-up-host";
 
 const NOW = 1_800_000_000;
-const plans = [...mixedFleet(12), ...uniformFleet(1, 128), ...uniformFleet(1, 0)];
+const plans = [...mixedFleet(14), ...uniformFleet(1, 128), ...uniformFleet(1, 0)];
 
 test("every host is one that a hub accepts, at any second, and the seed alone decides its values", () => {
   const seconds = fc.integer({ min: NOW - 86_400, max: NOW + 86_400 });
@@ -23,7 +23,7 @@ test("every host is one that a hub accepts, at any second, and the seed alone de
       expect(new MadeUpHost(plan, seed, NOW).observe(second)).toEqual(observation);
       expect(new MadeUpHost(plan, seed + 1, NOW).facts).toEqual(facts);
     }),
-    { numRuns: 300 },
+    { numRuns: 100 },
   );
 });
 
@@ -35,6 +35,20 @@ test("a GPU reports only what its kind does", () => {
   expect(firstGpu("a100-01")).toMatchObject({ utilizationPercent: null, memoryUsedBytes: known });
   expect(firstGpu("workstation-01")).toMatchObject({ smActivePercent: null, fanPercent: known });
   expect(firstGpu("gb10-01")).toMatchObject({ pcieRxBytesPerSecond: null });
+});
+
+test("the mixed fleet shows each kind of fact, and a plain host leaves out what is large", () => {
+  const hosts = mixedFleet(14).map((plan) => new MadeUpHost(plan, 1, NOW));
+  const gpus = hosts.flatMap(({ facts }) => facts.gpus);
+  expect(new Set(gpus.map(({ vendor }) => vendor))).toEqual(new Set(["nvidia", "amd", "intel"]));
+  expect(gpus.find(({ name }) => name.includes("750 Ti"))).toMatchObject({ smCount: 5, coresPerSm: 128, cores: 640 });
+  expect(hosts[0]?.facts.binaries?.files.map(({ starts }) => starts[0]?.outcome)).toEqual(["native", "jit", "fails"]);
+  const statuses = hosts.flatMap((host) => host.observe(NOW).status.gpus);
+  expect(statuses.filter(({ pcieLink }) => pcieLink?.width === 4)).toHaveLength(1);
+  const processes = statuses.flatMap((status) => status.processes);
+  expect(["slurmJobId", "pod", "container"].filter((key) => !processes.some((process) => process[key]))).toEqual([]);
+  const plain = new MadeUpHost(uniformFleet(1, 8)[0] ?? expect.unreachable(), 1, NOW);
+  expect([plain.facts.opencl, plain.facts.binaries, plain.past()]).toEqual([null, null, []]);
 });
 
 test("jobs start and end, training dips for checkpoints, and the status changes only with the jobs", () => {

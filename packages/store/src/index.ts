@@ -14,6 +14,7 @@ export type { Telemetry } from "./telemetry";
 export { addFleetRow, type FleetRow, FleetSum } from "./telemetry/fleet-sum";
 export type { HourRow } from "./telemetry/hours";
 export type { Delivery, Receipt } from "./telemetry/ingest";
+export type { IsOnline } from "./telemetry/moves";
 export { collect, type Rows } from "./telemetry/rows";
 export { type Grid, summariseHour, Tally } from "./telemetry/tally";
 export * from "./telemetry/tiers";

@@ -1,5 +1,5 @@
 import { type History, idSchema, type Retention, type UploadAnswer } from "@warpwatch/model";
-import { isUnavailable, type Store } from "@warpwatch/store";
+import { type IsOnline, isUnavailable, type Store } from "@warpwatch/store";
 import type { Log } from "../log";
 import { type Repeating, repeat } from "../repeat";
 import { Intake, type SeenBlock } from "./intake";
@@ -13,6 +13,8 @@ export interface HistoryOptions {
   hubId: string;
   /** Overrides the stored setting. */
   fixedRetention: Partial<Retention>;
+  /** A GPU that a running host still has cannot have moved. */
+  isOnline?: IsOnline;
 }
 
 const UPKEEP_SECONDS = 5;
@@ -26,11 +28,11 @@ export class HistoryService {
   private readonly upkeep: Upkeep;
   private repeating: Repeating | undefined;
 
-  constructor({ store, log, hubId, fixedRetention }: HistoryOptions) {
+  constructor({ store, log, hubId, fixedRetention, isOnline }: HistoryOptions) {
     this.store = store;
     this.log = log;
     this.policy = new RetentionPolicy(store, fixedRetention);
-    this.intake = new Intake(store.telemetry, this.policy, log);
+    this.intake = new Intake(store.telemetry, this.policy, log, isOnline);
     this.upkeep = new Upkeep(store, this.policy, log, hubId);
   }
 

@@ -9,7 +9,7 @@ import {
   type UploadAnswer,
   uploadEnvelopeSchema,
 } from "@warpwatch/model";
-import { type Delivery, isUnavailable, type Log, type Telemetry } from "@warpwatch/store";
+import { type Delivery, type IsOnline, isUnavailable, type Log, type Telemetry } from "@warpwatch/store";
 import { CommitQueue, QueueFullError } from "./commit-queue";
 import { blockProblem, describeIssue, judge } from "./judge";
 import type { RetentionPolicy } from "./retention";
@@ -34,8 +34,9 @@ export class Intake {
     telemetry: Telemetry,
     private readonly policy: RetentionPolicy,
     private readonly log: Log,
+    isOnline?: IsOnline,
   ) {
-    this.queue = new CommitQueue(telemetry);
+    this.queue = new CommitQueue({ ingest: (deliveries) => telemetry.ingest(deliveries, isOnline) });
   }
 
   accept(hostId: string, spoolId: string, upload: unknown): Promise<UploadAnswer> {

@@ -6,11 +6,11 @@ const ROWS_BETWEEN_YIELDS = 200;
 /** Without it, Excel reads UTF-8 as the local code page. */
 const BYTE_ORDER_MARK = "\ufeff";
 // Spreadsheets in many locales also start a cell after a semicolon.
-const FORMULA_START = /(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])/g;
+const FORMULA_START = /(?<=^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])/g;
 
 function fieldText(field: CsvField): string {
   if (typeof field !== "string") return String(field ?? "");
-  const text = field.replace(FORMULA_START, "$1'");
+  const text = field.replace(FORMULA_START, "'");
   return text === "" || /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 

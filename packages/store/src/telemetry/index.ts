@@ -4,6 +4,7 @@ import type { Context } from "./context";
 import { deleteHost, purgeSeries } from "./deletion";
 import { rollUpFleet } from "./fleet-rollup";
 import { type Delivery, ingest, type Receipt } from "./ingest";
+import type { IsOnline } from "./moves";
 import { Partitions } from "./partitions";
 import { rollUpHours } from "./rollup";
 import { Rows } from "./rows";
@@ -12,7 +13,7 @@ import { Rows } from "./rows";
 export interface Telemetry {
   rows: Rows;
   partitions: Pick<Partitions, "expire" | "expiredBefore">;
-  ingest(deliveries: readonly Delivery[]): Promise<Receipt[]>;
+  ingest(deliveries: readonly Delivery[], isOnline?: IsOnline): Promise<Receipt[]>;
   deleteHost(hostId: string): Promise<void>;
   /** Each of these three does a short piece of work, and says whether there was any. */
   rollUpHours(settled: number): Promise<boolean>;
@@ -25,7 +26,7 @@ export function openTelemetry(pool: pg.Pool, log: Log): Telemetry {
   return {
     rows: new Rows(pool, log),
     partitions: context.partitions,
-    ingest: (deliveries) => ingest(context, deliveries),
+    ingest: (deliveries, isOnline = () => false) => ingest(context, deliveries, isOnline),
     deleteHost: (hostId) => deleteHost(context, hostId),
     rollUpHours: (settled) => rollUpHours(context, settled),
     rollUpFleet: (settled) => rollUpFleet(context, settled),

@@ -2,7 +2,7 @@ import { type HostEvent, limits } from "@warpwatch/model";
 import { inTransaction, type Queryable } from "../pool";
 import { saveBlocks } from "./blocks";
 import { type Context, lockHosts, type StoredRow } from "./context";
-import { markMoves } from "./moves";
+import { type IsOnline, markMoves } from "./moves";
 
 /** Valid data from one host, to be committed together. */
 export interface Delivery {
@@ -22,7 +22,11 @@ export type Receipt = { overLimit: number[] } | null;
 type SeriesIds = Map<string, Map<string, number>>;
 
 /** Commits deliveries in one transaction, with their spool cursors. */
-export function ingest({ pool, partitions, log }: Context, deliveries: readonly Delivery[]): Promise<Receipt[]> {
+export function ingest(
+  { pool, partitions, log }: Context,
+  deliveries: readonly Delivery[],
+  isOnline: IsOnline,
+): Promise<Receipt[]> {
   const minutes = deliveries.flatMap(({ blocks }) => blocks.map(({ minute }) => minute));
   return partitions.withRoom(["seconds"], minutes, () =>
     inTransaction(pool, async (sql) => {
@@ -41,7 +45,7 @@ export function ingest({ pool, partitions, log }: Context, deliveries: readonly 
       });
       const ofLivingHosts = deliveries.filter(({ hostId }) => seriesIds.has(hostId));
       await saveBlocks(sql, log, rows);
-      await saveEvents(sql, ofLivingHosts);
+      await saveEvents(sql, ofLivingHosts, isOnline);
       await saveCursors(sql, ofLivingHosts);
       await countRefusals(sql, deliveries, receipts);
       return receipts;
@@ -74,7 +78,7 @@ async function claimSeries(sql: Queryable, deliveries: readonly Delivery[]): Pro
   return seriesIds;
 }
 
-async function saveEvents(sql: Queryable, deliveries: readonly Delivery[]): Promise<void> {
+async function saveEvents(sql: Queryable, deliveries: readonly Delivery[], isOnline: IsOnline): Promise<void> {
   const events = deliveries.flatMap(
     ({ hostId, spool }) => spool?.events.map((event) => ({ ...event, hostId, spoolId: spool.id })) ?? [],
   );
@@ -86,7 +90,7 @@ async function saveEvents(sql: Queryable, deliveries: readonly Delivery[]): Prom
      ON CONFLICT DO NOTHING`,
     [JSON.stringify(events)],
   );
-  await markMoves(sql, events);
+  await markMoves(sql, events, isOnline);
 }
 
 async function saveCursors(sql: Queryable, deliveries: readonly Delivery[]): Promise<void> {
