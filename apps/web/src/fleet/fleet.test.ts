@@ -23,6 +23,7 @@ test.each([
   ["busy", { load: 80 }],
   ["free", { load: 0 }],
   ["free", { load: 0, processCount: null }],
+  ["free", { load: 0, mebibytes: 500, memoryShared: true }],
   ["held", { load: 0, processCount: 1 }],
   ["held", { load: 0, mebibytes: 500 }],
   ["unknown", { load: null }],

@@ -33,7 +33,8 @@ export function classify(gpu: Omit<GpuView, "use">, stale: boolean): Use {
   if (gpu.state === "lost" || gpu.state === "hung") return "fault";
   if (gpu.state === "asleep" || gpu.utilizationPercent === null) return "unknown";
   if (gpu.utilizationPercent >= BUSY_PERCENT) return "busy";
-  const memoryShare = shareOf(gpu.memoryUsedBytes, gpu.memoryTotalBytes);
+  // Shared memory is used by the whole host, so it says nothing of the GPU.
+  const memoryShare = gpu.memoryShared ? null : shareOf(gpu.memoryUsedBytes, gpu.memoryTotalBytes);
   if (gpu.processCount || (memoryShare !== null && memoryShare > HELD_SHARE)) return "held";
   return gpu.processCount === null && memoryShare === null ? "unknown" : "free";
 }

@@ -24,10 +24,10 @@ export function outlineOf(fleet: Fleet, host: FleetHost): HostOutline {
     enrolmentTokenId,
     troubles: host.summary.status?.sources.filter(({ state }) => state !== "ok") ?? [],
     gpus: fleet.gpusOf(host).map((facts) => {
-      const { id, index, name, memoryTotalBytes, migEnabled } = facts;
+      const { id, index, name, memoryTotalBytes, memoryShared, migEnabled } = facts;
       const { state, processes, processCount } = statusOf(host, facts);
       const users = [...new Set(processes.flatMap(({ user }) => user ?? []))].sort();
-      return { id, index, name, state, memoryTotalBytes, migEnabled, users, processCount };
+      return { id, index, name, state, memoryTotalBytes, memoryShared, migEnabled, users, processCount };
     }),
   };
 }

@@ -19,6 +19,7 @@ export interface GpuOutline {
   name: string;
   state: GpuState;
   memoryTotalBytes: number | null;
+  memoryShared: boolean;
   migEnabled: boolean | null;
   /** The distinct users of its processes, where they are known. */
   users: string[];
