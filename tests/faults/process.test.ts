@@ -1,4 +1,7 @@
-import { readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { open } from "node:fs/promises";
+import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { nvmlError } from "../stand-in";
 import { cleanUp } from "../support/processes";
@@ -35,6 +38,28 @@ describe.concurrent("the agent's process", () => {
     expect(await agent.closed).toBe(0);
     const seconds = valuesIn(await host.spooled(), host.identity.gpuId, "powerWatts").map(([second]) => second);
     expect(seconds).toEqual([...new Set(seconds)].sort());
+  });
+
+  test("outlives a hang-up, as under nohup, and opens no debugger on SIGUSR1", async () => {
+    const host = await reportingHost(hub);
+    host.agent.child.kill("SIGHUP");
+    host.agent.child.kill("SIGUSR1");
+    await host.reports();
+    expect(host.agent.stderr).not.toMatch(/debugger|inspector/i);
+    expect(await host.agent.stop()).toBe(0);
+  });
+
+  test("releases the driver on a SIGUSR2 that comes while a slow state folder is read", async () => {
+    const host = hostOf(hub);
+    const neighbour = join(host.identity.state, "machines/neighbour");
+    mkdirSync(neighbour, { recursive: true });
+    execFileSync("mkfifo", [join(neighbour, "agent.json")]);
+    const agent = host.start();
+    const slowFile = await open(join(neighbour, "agent.json"), "w");
+    agent.child.kill("SIGUSR2");
+    rmSync(neighbour, { recursive: true });
+    await slowFile.close();
+    await agent.printed(/Releasing the driver/);
   });
 
   test("starts anew when only a new process can reach the driver", async () => {

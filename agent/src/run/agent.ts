@@ -9,17 +9,19 @@ import { SpoolFolder } from "../spool";
 import { AgentState, type Machine, readMachine, type Saved } from "../state";
 import { type Handover, nextAttempt, restart, takeHandover } from "./restart";
 import type { AgentSettings } from "./settings";
+import { hearSignals, type Signals } from "./signals";
 import { readToken } from "./token";
 
 /** Runs until the process exits or is replaced. Throws a UserError when it cannot go on. */
 export async function runAgent(settings: AgentSettings): Promise<never> {
   const handover = takeHandover();
   if (!handover && !settings.enrolOnly) restart({ attempts: 0 }, settings.token);
+  const signals = hearSignals();
   const machine = readMachine(settings.root, settings.name);
   const problem = nameProblem(machine.name);
   if (problem) throw new UserError(`The host's name ${problem}. Give another with --name.`);
   const state = await AgentState.open(settings.stateFolder, machine);
-  return new Agent(settings, handover ?? { attempts: 0 }, machine, state).run();
+  return new Agent(settings, handover ?? { attempts: 0 }, machine, state, signals).run();
 }
 
 class Agent {
@@ -27,7 +29,6 @@ class Agent {
   private readonly token: string | null;
   private readonly sampler: HostSampler;
   private reporter: Reporter | null = null;
-  private wantsRelease = false;
   /** What follows once the reporter has stopped. Null is the end. */
   private successor: Handover | null = null;
   private isEnding = false;
@@ -37,6 +38,7 @@ class Agent {
     private readonly handover: Handover,
     private readonly machine: Machine,
     private readonly state: AgentState,
+    private readonly signals: Signals,
   ) {
     this.notices = new Notices(settings.enrolOnly ? () => {} : console.error);
     this.token = readToken(settings, state.saved.hostId !== null);
@@ -67,9 +69,6 @@ class Agent {
   private listen(): void {
     const end = (): void => this.end();
     process.on("SIGTERM", end).on("SIGINT", end);
-    process.on("SIGUSR2", () => {
-      this.wantsRelease = true;
-    });
     if (this.settings.exitWithStdin) process.stdin.on("end", end).on("error", end).resume();
   }
 
@@ -137,7 +136,8 @@ class Agent {
 
   /** Called just after a sample, so that the next process is up in time for the next one. */
   private considerRestart(): void {
-    const { sampler, notices, settings, wantsRelease } = this;
+    const { sampler, notices, settings } = this;
+    const { wantsRelease } = this.signals;
     if (settings.enrolOnly || !(wantsRelease || sampler.needsNewProcess())) return;
     if (sampler.isStuck()) {
       notices.raise("stuck", "The driver can be released only when the call that is stuck in it returns.");

@@ -1,0 +1,19 @@
+import { isatty } from "node:tty";
+
+export interface Signals {
+  wantsRelease: boolean;
+}
+
+/** Call it before anything slow: until then SIGUSR2 and SIGHUP end the process. */
+export function hearSignals(): Signals {
+  const signals = { wantsRelease: false };
+  process.on("SIGUSR2", () => {
+    signals.wantsRelease = true;
+  });
+  // Node would open a debugger's port, through which any local user could act as the agent.
+  process.on("SIGUSR1", () => {});
+  // Node undoes nohup, so only an agent that writes to a terminal ends with it.
+  const isOnTerminal = isatty(2);
+  process.on("SIGHUP", () => isOnTerminal && process.kill(process.pid, "SIGTERM"));
+  return signals;
+}
