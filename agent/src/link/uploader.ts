@@ -10,7 +10,7 @@ const PIECE_BLOCKS = limits.blocksPerUpload / 4;
 const RETRY_MILLISECONDS = 2000;
 
 /** As many of the first batches as make one upload, and at least one. */
-export function firstPiece(batches: Batch[]): Batch[] {
+function firstPiece(batches: Batch[]): Batch[] {
   const total = { bytes: 0, blocks: 0, events: 0 };
   const end = batches.findIndex((batch) => {
     total.bytes += bytesOf(batch);

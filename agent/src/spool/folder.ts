@@ -7,7 +7,7 @@ import { Journal } from "./journal";
 import type { Batch } from "./minute";
 import { Segments } from "./segments";
 
-export const SPOOL_VERSION = 1;
+const SPOOL_VERSION = 1;
 export const DEFAULT_SPOOL_MIB = 128;
 
 /** Far more positions than one segment can use up. */

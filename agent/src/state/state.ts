@@ -8,7 +8,7 @@ import { atomicSaver, PRIVATE_FILE, PRIVATE_FOLDER, readObject } from "../files"
 import type { GpuStates } from "../reporter";
 import { AGREEMENT_NEEDED, agreement, type Machine } from "./machine";
 
-export const STATE_VERSION = 1;
+const STATE_VERSION = 1;
 const FILE = "agent.json";
 
 export interface Saved {
