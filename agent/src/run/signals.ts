@@ -12,8 +12,7 @@ export function hearSignals(): Signals {
   });
   // Node would open a debugger's port, through which any local user could act as the agent.
   process.on("SIGUSR1", () => {});
-  // Node undoes nohup, so only an agent that writes to a terminal ends with it.
-  const isOnTerminal = isatty(2);
-  process.on("SIGHUP", () => isOnTerminal && process.kill(process.pid, "SIGTERM"));
+  // Node undoes nohup. On a terminal the default stays, since an orderly exit aborts once the terminal is gone.
+  if (![0, 1, 2].some(isatty)) process.on("SIGHUP", () => {});
   return signals;
 }
