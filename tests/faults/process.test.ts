@@ -4,7 +4,7 @@ import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { nvmlError } from "../stand-in";
-import { cleanUp } from "../support/processes";
+import { cleanUp, repositoryRoot, scratchFolder, startProcess } from "../support/processes";
 import { valuesIn } from "../support/spool";
 import { until } from "../support/wait";
 import { type Hub, hostOf, reportingHost, startHub, type TestHost } from "./rig";
@@ -60,6 +60,13 @@ describe.concurrent("the agent's process", () => {
     rmSync(neighbour, { recursive: true });
     await slowFile.close();
     await agent.printed(/Releasing the driver/);
+  });
+
+  test("takes its token from a shell's pipe, which its restart closes", async () => {
+    const command = [process.execPath, join(repositoryRoot, "bin/warpwatch.js"), "agent", "--hub", hub.url];
+    const args = [...command, "--name", "piped", "--state", scratchFolder()];
+    const script = 'exec "$@" --token-file <(echo "$PIPED")';
+    await startProcess("bash", ["-c", script, "bash", ...args], { PIPED: hub.token }).printed(/Reporting to/);
   });
 
   test("starts anew when only a new process can reach the driver", async () => {

@@ -10,12 +10,12 @@ import { AgentState, type Machine, readMachine, type Saved } from "../state";
 import { type Handover, nextAttempt, restart, takeHandover } from "./restart";
 import type { AgentSettings } from "./settings";
 import { hearSignals, type Signals } from "./signals";
-import { readToken } from "./token";
+import { readToken, tokenToHandOver } from "./token";
 
 /** Runs until the process exits or is replaced. Throws a UserError when it cannot go on. */
 export async function runAgent(settings: AgentSettings): Promise<never> {
   const handover = takeHandover();
-  if (!handover && !settings.enrolOnly) restart({ attempts: 0 }, settings.token);
+  if (!handover && !settings.enrolOnly) restart({ attempts: 0 }, tokenToHandOver(settings));
   const signals = hearSignals();
   const machine = readMachine(settings.root, settings.name);
   const problem = nameProblem(machine.name);

@@ -15,6 +15,12 @@ function readStart(path: string): string {
   }
 }
 
+/** The token for the next process, which cannot read it from a pipe or descriptor of this one. */
+export function tokenToHandOver(settings: AgentSettings): string | undefined {
+  const isDescriptor = /^\/(?:dev|proc\/self)\/(?:fd\/|stdin$)/.test(settings.tokenFile ?? "");
+  return isDescriptor ? (readToken(settings, false) ?? undefined) : settings.token;
+}
+
 /** The enrolment token, if one was given. Its file may be removed once the host is enrolled. */
 export function readToken({ token, tokenFile }: AgentSettings, isEnrolled: boolean): string | null {
   let text = token;
