@@ -6,6 +6,7 @@ const secret = fc.stringMatching(/^[A-Za-z0-9]{12,40}$/).map((text) => `Zq${text
 const secretName = fc.constantFrom(
   ...["api-key", "api_key", "apiKey", "password", "db.passwd", "token", "hf_token", "HF_TOKEN", "client-secret"],
   ...["AWS_SECRET_ACCESS_KEY", "PGPASSWORD", "wandb-key", "ServerApp.token", "authtoken", "api-keys", "TOKEN2"],
+  ...["HF_TOKEN_READ", "OPENAI_API_KEY_PROD", "token_hf", "wandbkey", "jwt", "ngrok", "hft", "N8N_ENCRYPTION_KEY"],
 );
 
 /** The ways in which a named secret reaches a command line. */
@@ -29,6 +30,12 @@ const spellings: ((name: string, value: string) => string[])[] = [
   (name, value) => [JSON.stringify(JSON.stringify({ [name]: `a ${value}` }))],
   (name, value) => [JSON.stringify({ args: [`--${name}`, value] })],
   (name, value) => [`{'${name}': '${value}'}`],
+  (name, value) => ["-c", `import os; os.environ["${name}"] = "${value}"`],
+  (name, value) => ["--model_args", `use_auth_token=True,${name}=${value}`],
+  (_, value) => ["vllm", "--api-key", "first", value, value],
+  (_, value) => ["--opts", "WANDB.API_KEY", value],
+  (_, value) => [`https://api.telegram.org/bot123456789:AA${value}${value}abcdefgh/sendMessage`],
+  (_, value) => ["ffmpeg", `rtmp://live.example.org/live2/${value}`],
   (_, value) => [`postgres://user:${value}@db/name`],
   (_, value) => [`s3://user:a/b@${value}@bucket`],
   (_, value) => [`https://${value}@example.org/repo.git`],
@@ -52,6 +59,8 @@ const ordinary = [
   ...["/data/secrets/sk-learn/task-0123456789abcdef0123/train.py", "TOKENIZERS_PARALLELISM=false", "-u train.py"],
   ...["--url http://host:8080/v1/@latest", "--user 1000:1000", '{"max_tokens":5,"monkey":"x"}', "--no-auth serve"],
   ...["meta-llama/Llama-3.1-8B", "--secret --port 1", "/usr/lib/xorg/Xorg vt2", "--tokens-per-sample=2048"],
+  ...["--max_new_token 64", "--num_pass 3", "--d_key 64", "--class_token dog", "--checkpoint_key teacher"],
+  ...["-auth /run/user/1000/gdm/Xauthority", "--password-store=basic", "use_auth_token=True,dtype=bfloat16"],
 ];
 const ordinaryWords = fc.array(fc.constantFrom(...ordinary)).map((parts) => parts.flatMap((part) => part.split(" ")));
 

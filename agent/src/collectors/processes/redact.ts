@@ -17,21 +17,29 @@ const SHAPES = [
   /(hooks\.slack\.com\/services\/|discord(?:app)?\.com\/api\/webhooks\/)[\w/-]+/g,
   new RegExp(`()(?<![\\w-])(?:${TOKEN_PREFIXES})[\\w-]{16,}`, "g"),
   /()(?<![\w-])(?:(?:hf|npm|r8)_[A-Za-z\d]{20,}|A[KS]IA[A-Z\d]{16}|eyJ[\w-]{8,}\.[\w-]+\.[\w-]*)/g,
+  // A Telegram bot's token, and the key that ends a live stream's address.
+  /((?<!\d)\d{8,12}:)AA[\w-]{30,}/g,
+  /(\brtmps?:\/\/[^\s/]{1,256}\/[^\s/]{1,256}\/)[^\s"']+/g,
   /(\bbearer )[\w.~+/=-]{8,}/gi,
   /((?:^|\s)(?:-u ?|--user[ =])["']?[^\s:]{1,256}:)(?!\d+(?:\s|$))[^\s"']+/g,
   /(\bsshpass -p ?|\b(?:mysql|mariadb)\b.{0,256}? -p|\blogin\b.{0,256}? -p |\bredis-cli\b.{0,256}? -a )\S+/g,
+  // vLLM takes several keys after one flag.
+  /(--api[_-]keys? \[redacted\] )\w[\w-]{11,}(?: \w[\w-]{11,})*(?!\S)/g,
   /(\bwandb login (?:--\w{1,16} )?)[\w-]{20,}/g,
 ];
 
 const NAME = /[\w.-]+/g;
-const ASSIGNS = /\\{0,3}["']?\s{0,8}[=:]\s{0,8}(?:(?:bearer|basic|token) )?/iy;
+const ASSIGNS = /\\{0,3}(?:["']\]?)?\s{0,8}[=:]\s{0,8}(?:(?:bearer|basic|token) )?/iy;
 /** Space, perhaps over a continued line, or the comma between two items of a quoted list. */
 const FOLLOWS_FLAG = /(?:(?:\s|\\\n)+|["'], ?)(?=\S)(?!["']?--|\\\n)/y;
 /** A list, a string in escaped or plain quotes, or a word. One that is never closed runs to the end. */
 const VALUE = /\[[^\]]*\]?|\\+".*?(?:\\+"|$)|"(?:\\.|[^"])*"?|'[^']*'?|(?:\\.|(?<=\w)(["'])\w[^"']{0,256}\1|\S)+/sy;
 /** What a shell would join to a quoted value. */
 const REST_OF_WORD = /(?![,;&|)}\]])(?:'[^'\s]*'|\S)*/y;
-const SWITCH = /^(?:true|false|none|null)[,}]*$/i;
+/** A switch, perhaps with more settings after it, or the path of a file that holds the secret. */
+const HARMLESS = /^(?:(?:true|false|none|null)(?:[,}]*$|,[\w.-]+=)|\/(?:etc|home|run|tmp|var)\/[\w./-]+$)/i;
+/** A flag, or a setting that yacs and its kin take as two words. */
+const TAKES_VALUE = /^(?:--?[\w.-]+|[A-Z_]+(?:\.[A-Z_]+)+)$/;
 
 function matchAt(pattern: RegExp, text: string, position: number): string {
   pattern.lastIndex = position;
@@ -49,7 +57,7 @@ function redactValues(text: string): string {
     if (!joint || !isSecretName(name)) continue;
     const start = nameEnd + joint.length;
     const value = matchAt(VALUE, text, start);
-    if (!value || SWITCH.test(value)) continue;
+    if (!value || HARMLESS.test(value)) continue;
     result += text.slice(copied, start) + REDACTED;
     copied = start + value.length + matchAt(REST_OF_WORD, text, start + value.length).length;
   }
@@ -57,12 +65,12 @@ function redactValues(text: string): string {
 }
 
 function redactArgument(argument: string, previous: string): string {
-  if (SWITCH.test(argument)) return argument;
-  if (/^--?[\w.-]+$/.test(previous) && isSecretName(previous) && !argument.startsWith("--")) return REDACTED;
+  if (HARMLESS.test(argument)) return redactValues(argument);
+  if (TAKES_VALUE.test(previous) && isSecretName(previous) && !argument.startsWith("--")) return REDACTED;
   // Unless the argument is a script, all that follows its name is the value, spaces included.
   const [named, name = ""] = /^\+{0,2}([\w.-]+)(?:=|: )/.exec(argument) ?? [];
   if (!named || !isSecretName(name) || /^-[a-z]{0,3}c$/.test(previous)) return redactValues(argument);
-  return SWITCH.test(argument.slice(named.length)) ? argument : named + REDACTED;
+  return HARMLESS.test(argument.slice(named.length)) ? redactValues(argument) : named + REDACTED;
 }
 
 /** The arguments as one line, without what looks like a secret. Cut it afterwards, never before. */
