@@ -70,6 +70,9 @@ test.concurrent("an upgrade needs no valid token and keeps the host; a failed on
   await until("one agent", () => host.agents().length === 1);
   await arrival(hub, "upgraded");
   expect(await hostsNamed(hub, "upgraded")).toMatchObject([{ id }]);
+
+  process.kill(Number(readFileSync(join(host.userBase, "supervisor.pid"), "utf8")), "SIGTERM");
+  await until("the restored supervisor to obey SIGTERM", () => host.processes().length === 0);
 });
 
 test.concurrent("a wrong token gets the agent's one line, and nothing stays", async () => {

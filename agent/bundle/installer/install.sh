@@ -24,7 +24,9 @@ go_back() {
       "${mode}_stop"
       switch_to "$previous"
       rm -rf "$release"
-      "$base/control" --start >/dev/null 9>&- && warn "The upgrade was undone, and the earlier agent is running."
+      # A shell that starts with a signal ignored cannot trap it, and the supervisor must hear TERM.
+      (trap - HUP INT TERM PIPE && exec "$base/control" --start) >/dev/null 9>&- &&
+        warn "The upgrade was undone, and the earlier agent is running."
       ;;
   esac
   exit "$status"
