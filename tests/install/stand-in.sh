@@ -1,6 +1,6 @@
 #!/bin/sh
 # Plays the administration tool that it is linked as, and records the call. Its state is in $STAND_IN,
-# where the files user-manager, may-linger, kills-at-logout and fails-once say what kind of host this is.
+# where the files user-manager, may-linger, kills-at-logout, fails-once and kept-group say what kind of host this is.
 tool=${0##*/}
 echo "$tool $*" >>"$STAND_IN/calls"
 
@@ -34,8 +34,10 @@ case "$tool $*" in
   "id -un") echo alice ;;
   sudo*) STAND_IN_UID=0 exec "$@" ;;
   runuser*) shift 3 && exec "$@" ;;
+  useradd*" --user-group "*) test ! -e "$STAND_IN/kept-group" && : >"$STAND_IN/account" ;;
   useradd*) : >"$STAND_IN/account" ;;
   userdel*) rm "$STAND_IN/account" ;;
   "getent passwd "*) test -e "$STAND_IN/account" ;;
+  "getent group warpwatch-agent") test -e "$STAND_IN/kept-group" ;;
   "getent group "*) test "$2" = video ;;
 esac

@@ -84,6 +84,13 @@ describe("a system install, step by step", () => {
   });
 });
 
+test("installs again where an uninstall left the user's group", async () => {
+  const host = systemdHost();
+  writeFileSync(join(host.standIn, "kept-group"), "");
+  expect(await host.install((await newCommands(hub)).system, "--name again")).toMatchObject({ status: 0 });
+  expect(host.calls()).toMatch(/^useradd .*--gid=warpwatch-agent /m);
+});
+
 test("a refused host keeps no user or file", async () => {
   const host = systemdHost();
   const { system, token } = await newCommands(hub);

@@ -17,7 +17,9 @@ system_check() {
 
 system_prepare() {
   if ! getent passwd "$ACCOUNT" >/dev/null; then
-    useradd --system --user-group --no-create-home --home-dir "$state" --shell /usr/sbin/nologin "$ACCOUNT"
+    # Where USERGROUPS_ENAB is off, an uninstall leaves the group, and useradd refuses to make it again.
+    getent group "$ACCOUNT" >/dev/null && own_group=--gid=$ACCOUNT || own_group=--user-group
+    useradd --system "$own_group" --no-create-home --home-dir "$state" --shell /usr/sbin/nologin "$ACCOUNT"
     : >"$base/made-account"
   fi
   mkdir -p "$state"
