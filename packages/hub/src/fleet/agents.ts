@@ -30,7 +30,7 @@ interface AgentsParts {
 
 interface Admission {
   hello: Hello;
-  row: HostRow;
+  hostId: string;
   storedThrough: number | null;
 }
 
@@ -69,13 +69,14 @@ export class Agents {
 
   private async admit(socket: Socket): Promise<Admission> {
     const { auth } = socket.handshake;
-    if (auth.protocol > PROTOCOL_VERSION) {
+    if (typeof auth.protocol === "number" && auth.protocol > PROTOCOL_VERSION) {
       const message = `The hub speaks protocol ${PROTOCOL_VERSION} and this agent a newer one. Upgrade the hub, or install the agent that it serves.`;
       throw new SocketRefusal("protocol", message);
     }
     const hello = parseOrRefuse(helloSchema, auth, "auth");
-    const row = await this.enrolment.admit(hello);
-    return { hello, row, storedThrough: await this.parts.history.storedThrough(row.id, hello.spoolId) };
+    // The fleet hears at once: the socket may never attach, and by then the record may have been changed again.
+    const hostId = this.parts.fleet.setRow(await this.enrolment.admit(hello)).row.id;
+    return { hello, hostId, storedThrough: await this.parts.history.storedThrough(hostId, hello.spoolId) };
   }
 
   private async rivalOf(row: HostRow, hello: Hello): ReturnType<EnrolmentParts["rivalOf"]> {
@@ -85,10 +86,15 @@ export class Agents {
     return row.bootId !== hello.bootId && this.parts.ownership.isPeer(row.ownerHubId) ? "possible" : "none";
   }
 
-  private attach(socket: Socket, { hello, row, storedThrough }: Admission): void {
+  private attach(socket: Socket, { hello, hostId, storedThrough }: Admission): void {
     const { fleet, ownership, log } = this.parts;
+    const host = fleet.host(hostId);
+    if (!host || host.row.retiredAt) {
+      turnAway(socket, host ? retiredRefusal(host.row.name) : unknownHostRefusal());
+      return;
+    }
+    const { row } = host;
     const replaced = this.connections.get(row.id);
-    const host = fleet.setRow(row);
     const connection = new AgentConnection(socket, host, hello, this.parts);
     this.connections.set(row.id, connection);
     replaced?.socket.disconnect(true);

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { minuteOf } from "@warpwatch/model";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { ADMIN_TOKEN } from "../../../../tests/support/api";
 import { nowSecond, startTestHub, type TestHub } from "../../../../tests/support/hub";
 import { cleanUp } from "../../../../tests/support/processes";
+import { HistoryService } from "../history";
 
 let hub: TestHub;
 beforeAll(async () => {
@@ -65,6 +66,7 @@ describe("enrolment", () => {
       message: expect.stringMatching(/^name: /),
     });
     await expect(hub.agent({ protocol: 2 })).rejects.toMatchObject({ code: "protocol" });
+    await expect(hub.agent({ protocol: { toString: 1 } })).rejects.toMatchObject({ code: "invalid" });
     expect((await hub.agent({ fromTheFuture: true })).socket.connected).toBe(true);
   });
 });
@@ -176,5 +178,39 @@ describe("a host", () => {
     expect(agent.heard.refused).toMatchObject([{ code: "unknown-secret" }]);
     await expect(hub.utilisations(gpuId)).rejects.toThrow("404");
     await expect(hub.api.get(`/hosts/${agent.hostId}`)).rejects.toThrow("404");
+  });
+});
+
+describe("a change made while an agent is being let in", () => {
+  /** Runs `meanwhile` after the next agent's host is recorded, and before it is welcomed. */
+  const beforeWelcome = (meanwhile: (hostId: string) => Promise<unknown>) =>
+    vi
+      .spyOn(HistoryService.prototype, "storedThrough")
+      .mockImplementationOnce((hostId) => meanwhile(hostId).then(() => null));
+
+  test.each([
+    ["deleting", "DELETE", undefined, "unknown-secret"],
+    ["retiring", "PATCH", { retired: true }, "retired"],
+  ])("holds: %s", async (_, method, body, code) => {
+    const agent = await hub.agent();
+    await agent.leave();
+    beforeWelcome((hostId) => hub.api.send(method, `/hosts/${hostId}`, body));
+    const { heard, closed } = await hub.connect("/agent", restarted(agent.hello));
+    await closed();
+    expect(heard).toMatchObject({ welcome: [], refused: [{ code }] });
+    expect(JSON.stringify(await hub.api.get("/hosts"))).not.toContain(agent.hostId);
+  });
+
+  test("finds a new host listed, even if its agent never gets as far as the welcome", async () => {
+    beforeWelcome(() => Promise.reject(Object.assign(new Error("the database went away"), { code: "ECONNRESET" })));
+    await expect(hub.agent({ name: "half-enrolled" })).rejects.toMatchObject({ code: "unavailable" });
+    expect((await hub.api.get("/hosts")).items).toContainEqual(expect.objectContaining({ name: "half-enrolled" }));
+  });
+
+  test("holds: a label set while the hub waits for the host's dead socket", async () => {
+    const before = await hub.agent();
+    before.socket.off("alive").once("alive", () => hub.api.patch(`/hosts/${before.hostId}`, { labels: { rack: "7" } }));
+    await hub.agent(restarted(before.hello));
+    expect((await hub.api.get(`/hosts/${before.hostId}`)).labels).toEqual({ rack: "7" });
   });
 });

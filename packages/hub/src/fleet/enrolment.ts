@@ -61,10 +61,12 @@ export class Enrolment {
     }
     if (row.retiredAt) throw retiredRefusal(row.name);
     const labels = followDeclaration(row.labels as Labels, declared.labels, hello.labels);
-    return this.parts.store.prisma.host.update({
-      where: { id: row.id },
+    const [updated] = await this.parts.store.prisma.host.updateManyAndReturn({
+      where: { id: row.id, secretHash: row.secretHash, retiredAt: null, labels: { equals: row.labels as Labels } },
       data: { ...this.fieldsOf(hello, labels), hardware: hello.hardware.length > 0 ? hello.hardware : undefined },
     });
+    // Asking after a rival can take seconds. A host that was labelled, retired or deleted meanwhile is judged afresh.
+    return updated ?? this.admit(hello);
   }
 
   private async enrol(hello: Hello, secretHash: string): Promise<HostRow> {
