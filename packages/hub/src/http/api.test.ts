@@ -1,3 +1,5 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { ADMIN_TOKEN } from "../../../../tests/support/api";
 import { startTestHub, type TestHub } from "../../../../tests/support/hub";
@@ -50,6 +52,8 @@ describe("a bad request gets a problem document that names the field", () => {
     ["/fleet/history?metrics=powerWatts&from=yesterday", 400, "from"],
     ["/fleet/history?metrics=powerWatts&from=2026-02-30T00:00:00Z", 400, "from"],
     ["/fleet/history?metrics=powerWatts&from=2026-01-02&to=2026-01-01", 400, "from"],
+    ["/fleet/history?metrics=powerWatts&from=0000-01-01&to=0000-01-02", 400, "from"],
+    ["/fleet/history?metrics=powerWatts&to=0001-01-01", 400, "to"],
     ["/nowhere", 404, undefined],
     ["/setup", 405, undefined],
   ])("GET %s", async (path, status, field) => {
@@ -64,6 +68,12 @@ test("bodies and times are taken as people really send them", async () => {
       200,
     );
   }
+});
+
+test("a client that offers HTTP/2 in the clear, as Java's does by default, is answered in HTTP/1.1", async () => {
+  const args = ["-sS", "--http2", "--noproxy", "*", "-H", `authorization: ${authorization}`, "-d", '{"maxUses":3}'];
+  const { stdout } = await promisify(execFile)("curl", [...args, `${hub.url}/api/v1/enrolment-tokens`]);
+  expect(JSON.parse(stdout)).toMatchObject({ maxUses: 3 });
 });
 
 test("lists come in natural order, and a page is not shifted by a host that leaves", async () => {

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer, type Server } from "node:http";
+import { createServer, IncomingMessage, type Server } from "node:http";
 import { createServer as createTlsServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { messageOf, UserError } from "@warpwatch/model";
@@ -25,10 +25,27 @@ const advice: Record<string, string> = {
   ENOTFOUND: "the name does not resolve. Use --listen 0.0.0.0:PORT for all addresses",
 };
 
+/**
+ * Node treats every request that offers an upgrade as one, and so would leave unanswered a client that merely offers
+ * HTTP/2. On Node 20, the only say in that is this property.
+ */
+class UpgradingOnlySockets extends IncomingMessage {
+  declare private offersUpgrade: boolean;
+
+  get upgrade(): boolean {
+    return this.offersUpgrade && (this.method === "CONNECT" || (this.url ?? "").startsWith("/socket.io/"));
+  }
+
+  set upgrade(offered: boolean) {
+    this.offersUpgrade = offered;
+  }
+}
+
 export function createHttpServer(tls: TlsFiles | undefined): Server {
-  if (!tls) return createServer();
+  const options = { IncomingMessage: UpgradingOnlySockets };
+  if (!tls) return createServer(options);
   try {
-    return createTlsServer({ cert: tls.cert, key: tls.key });
+    return createTlsServer({ ...options, cert: tls.cert, key: tls.key });
   } catch (error) {
     throw new UserError(`--tls-cert and --tls-key must be a PEM certificate and its own key: ${messageOf(error)}`);
   }

@@ -15,6 +15,7 @@ const timeParameter = z
   // An unescaped + in a query string arrives as a space.
   .overwrite((text) => text.replace(/ (\d\d:\d\d)$/, "+$1"))
   .refine((text) => isoTime.safeParse(text).success, TIME_ADVICE)
+  .refine((text) => !text.startsWith("0"), "must be in the year 1000 or later")
   .optional();
 
 export const timeRangeQuerySchema = z.object({
