@@ -1,7 +1,11 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { Manager } from "socket.io-client";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { ADMIN_TOKEN, apiAt } from "../../../../tests/support/api";
 import { startTestHub, type TestHub } from "../../../../tests/support/hub";
 import { cleanUp } from "../../../../tests/support/processes";
+import { until } from "../../../../tests/support/wait";
+import { Authenticator } from "./authenticator";
+import { Users } from "./users";
 
 let hub: TestHub;
 beforeAll(async () => {
@@ -104,6 +108,17 @@ describe("signing in", () => {
     expect((await hub.signIn(other.name, other.password)).response.status).toBe(200);
   });
 
+  test("attempts made while the database is down are not wrong guesses", async () => {
+    const { name, password } = await hub.user("viewer");
+    const down = Object.assign(new Error("the database is down"), { code: "ECONNREFUSED" });
+    const lookUp = vi.spyOn(Users.prototype, "named").mockRejectedValue(down);
+    const statuses = [];
+    for (let attempt = 0; attempt < 12; attempt++) statuses.push((await hub.signIn(name, password)).response.status);
+    lookUp.mockRestore();
+    expect(statuses).toEqual(Array(12).fill(503));
+    expect((await hub.signIn(name, password)).response.status).toBe(200);
+  });
+
   test("a new password ends the other sessions and keeps this one", async () => {
     const user = await hub.user("viewer");
     const elsewhere = await hub.signIn(user.name, user.password);
@@ -186,5 +201,17 @@ describe("a browser's socket", () => {
     await end(id);
     await browser.closed();
     expect(browser.heard.refused).toMatchObject([{ code: "unauthorized" }]);
+  });
+});
+
+test("a socket that repeats its handshake is closed, at the cost of one look-up", async () => {
+  const manager = new Manager(hub.url, { transports: ["websocket"], reconnection: false });
+  await new Promise((resolve) => manager.once("open", resolve));
+  const lookUp = vi.spyOn(Authenticator.prototype, "identify").mockReturnValue(new Promise(() => {}));
+  for (let count = 0; count < 100; count++) manager.engine.write('0/live,{"token":"repeated"}');
+  await until("the close", () => manager.engine.readyState === "closed", 10).finally(() => {
+    const { length } = lookUp.mock.calls;
+    lookUp.mockRestore();
+    expect(length).toBe(1);
   });
 });

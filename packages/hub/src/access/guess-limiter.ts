@@ -1,3 +1,4 @@
+import { isUnavailable } from "@warpwatch/store";
 import { RateLimiterMemory, RateLimiterRes } from "rate-limiter-flexible";
 import { HttpProblem } from "../http/problem";
 import { nameKeyOf } from "./users";
@@ -25,7 +26,13 @@ export class GuessLimiter {
         headers: { "retry-after": seconds },
       });
     }
-    const result = await check();
+    const result = await check().catch(async (error: unknown) => {
+      // With the database down, nothing was guessed.
+      if (isUnavailable(error)) {
+        await Promise.all([this.perAddress.reward(address), this.perPair.reward(pair), this.perName.reward(nameKey)]);
+      }
+      throw error;
+    });
     await Promise.all([this.perAddress.reward(address), this.perPair.delete(pair), this.perName.reward(nameKey)]);
     return result;
   }

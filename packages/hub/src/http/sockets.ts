@@ -46,9 +46,17 @@ export function guardNamespace<Admission>(
   serve: (socket: Socket, admission: Admission) => void,
 ): void {
   const admissions = new WeakMap<Socket, Admission>();
+  const knocking = new WeakSet<Socket["conn"]>();
   namespace.use((socket, next) => {
+    // Each handshake costs a query, and one connection could otherwise queue thousands before the first is refused.
+    if (knocking.has(socket.conn)) {
+      socket.conn.close();
+      return next(new SocketRefusal("invalid", "Wait for the answer to one handshake before the next."));
+    }
+    knocking.add(socket.conn);
     admit(socket).then(
       (admission) => {
+        knocking.delete(socket.conn);
         admissions.set(socket, admission);
         next();
       },
