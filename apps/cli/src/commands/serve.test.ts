@@ -5,7 +5,13 @@ import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { ADMIN_TOKEN, apiAt } from "../../../../tests/support/api";
 import { startHubProcess } from "../../../../tests/support/hub-process";
-import { cleanUp, runWarpwatch, scratchFolder } from "../../../../tests/support/processes";
+import {
+  cleanUp,
+  repositoryRoot,
+  runWarpwatch,
+  scratchFolder,
+  startProcess,
+} from "../../../../tests/support/processes";
 import { migratedDataFolder } from "../../../../tests/support/stores";
 import { until } from "../../../../tests/support/wait";
 
@@ -71,6 +77,17 @@ test("over TLS it still watches its own machine, and hands out the certificate b
   const installer = await read("/install/agent.sh");
   expect(installer).toContain(ca.split("\n")[1]);
   expect(installer).not.toContain("PRIVATE KEY");
+});
+
+test("a log on a full disk does not stop it", async () => {
+  const serve = [process.execPath, join(repositoryRoot, "bin/warpwatch.js"), "serve", "--no-pages"];
+  const flags = ["--listen", "127.0.0.1:0", "--data", await migratedDataFolder()];
+  const running = startProcess("sh", ["-c", 'exec "$@" 2>/dev/full', "sh", ...serve, ...flags], {
+    WARPWATCH_ADMIN_TOKEN: ADMIN_TOKEN,
+  });
+  const [, url] = await running.printed(/running at (\S+)/);
+  await until("its own host", async () => (await apiAt(url).get("/hosts")).items[0].sampledAt);
+  expect(await running.stop()).toBe(0);
 });
 
 test.concurrent.each([
