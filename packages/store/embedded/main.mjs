@@ -1,6 +1,6 @@
 // The embedded database's process. It lives exactly as long as its channel to the hub, and says "ready" on it.
 
-import { existsSync, renameSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, renameSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PGlite } from "@electric-sql/pglite";
@@ -88,6 +88,8 @@ const layout = layoutIn(process.argv[2] ?? fail(new Error("no data folder was gi
 await waitForLock(layout.run, "database");
 if (!existsSync(layout.database)) await initialise(layout.database);
 if (!existsSync(`${layout.database}/PG_VERSION`)) fail(new Error(`${layout.database} holds no database`));
+// A copy that was put back may be open to others.
+chmodSync(layout.database, 0o700);
 const database = await open(layout.database);
 const session = new SharedSession(database);
 

@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, chownSync, existsSync, mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, test } from "vitest";
+import { afterAll, test, vi } from "vitest";
 import { childrenOf } from "../../../tests/support/postgres";
 import { cleanUp, repositoryRoot, scratchFolder, startProcess } from "../../../tests/support/processes";
 import { killEmbedded, migratedDataFolder, openTestStore } from "../../../tests/support/stores";
@@ -25,9 +25,12 @@ function startHolder(dataFolder: string) {
 test.concurrent("serves its owner alone from a long path, and refuses a second hub", async ({ expect }) => {
   const dataFolder = join(scratchFolder(), "a long name ".repeat(12));
   renameSync(await migratedDataFolder(), dataFolder);
+  for (const path of ["", "database"]) chmodSync(join(dataFolder, path), 0o755);
   const store = await openTestStore({ dataFolder });
-  const modes = ["", "run", "run/database.sock"].map((path) => statSync(join(dataFolder, path)).mode & 0o777);
-  expect(modes).toEqual([0o700, 0o700, 0o600]);
+  const modes = ["", "database", "run", "run/database.sock"].map(
+    (path) => statSync(join(dataFolder, path)).mode & 0o777,
+  );
+  expect(modes).toEqual([0o755, 0o700, 0o700, 0o600]);
   await expect(openTestStore({ dataFolder })).rejects.toThrow(/^Another hub is using .* --data\.$/);
 
   // Ctrl+C and service managers signal the database too, and the hub must still be able to write.
@@ -116,6 +119,22 @@ test.concurrent("says what is wrong with a folder, and leaves it alone", async (
   mkdirSync(join(dataFolder, "database"));
   await expect(openTestStore({ dataFolder })).rejects.toThrow(/database holds no database/);
   expect(readdirSync(join(dataFolder, "database"))).toEqual([]);
+});
+
+test("root leaves nothing in another user's database", async ({ expect, onTestFinished }) => {
+  const dataFolder = scratchFolder();
+  mkdirSync(join(dataFolder, "database"));
+  // Root gives the database away, and anyone else poses as root.
+  const owner = process.getuid() || 1234;
+  chownSync(join(dataFolder, "database"), owner, -1);
+  const posing = vi.spyOn(process, "geteuid").mockReturnValue(0);
+  onTestFinished(() => posing.mockRestore());
+  for (const attach of [false, true]) {
+    await expect(openTestStore({ dataFolder, attach })).rejects.toThrow(`sudo -u '#${owner}'`);
+  }
+  expect(readdirSync(dataFolder)).toEqual(["database"]);
+  mkdirSync(join(dataFolder, "run"));
+  await expect(openTestStore({ dataFolder, attach: true })).rejects.toThrow(`sudo -u '#${owner}'`);
 });
 
 test.concurrent("gives a lock to exactly one of many who come at once", async ({ expect }) => {

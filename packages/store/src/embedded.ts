@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, statSync } from "node:fs";
 import { Socket } from "node:net";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -15,6 +15,7 @@ const JOIN_ATTEMPTS = 600;
 /** Opens the database in a data folder for the one hub that may use it, making both if need be. */
 export async function openEmbedded(options: ProcessOptions): Promise<Database> {
   const dataFolder = resolve(options.dataFolder);
+  checkOwner(dataFolder);
   const lock = await inFolder(dataFolder, (run) => tryLock(run, HUB_LOCK));
   if (!lock) {
     throw new UserError(`Another hub is using ${dataFolder}. Stop it, or give this one its own folder with --data.`);
@@ -35,9 +36,13 @@ export async function attachEmbedded(options: ProcessOptions): Promise<Database>
   if (!existsSync(layout.database)) {
     throw new UserError(`${dataFolder} holds no database. Name the hub's folder with --data, or set DATABASE_URL.`);
   }
+  if (!existsSync(layout.run)) checkOwner(dataFolder);
   for (let attempt = 0; attempt < JOIN_ATTEMPTS; attempt++) {
     const hub = await inFolder(dataFolder, (run) => findHolder(run, HUB_LOCK));
-    if (!hub) return databaseIn(dataFolder, await runEmbedded({ ...options, dataFolder }));
+    if (!hub) {
+      checkOwner(dataFolder);
+      return databaseIn(dataFolder, await runEmbedded({ ...options, dataFolder }));
+    }
     hub.destroy();
     if ((await reach(layout.socket))?.destroy()) return databaseIn(dataFolder, async () => {});
     await sleep(100);
@@ -45,12 +50,20 @@ export async function attachEmbedded(options: ProcessOptions): Promise<Database>
   throw new UserError(`The hub that uses ${dataFolder} has not opened its database. See that hub's log.`);
 }
 
+/** Root would leave files in another user's database that its owner's hub cannot open. */
+function checkOwner(dataFolder: string): void {
+  const { database } = layoutIn(dataFolder);
+  const owner = process.geteuid?.() === 0 && existsSync(database) ? statSync(database).uid : 0;
+  if (owner === 0) return;
+  throw new UserError(`The database in ${dataFolder} is another user's. Run this as its owner: sudo -u '#${owner}' …`);
+}
+
 async function inFolder<Result>(dataFolder: string, work: (run: string) => Promise<Result>): Promise<Result> {
   const { run } = layoutIn(dataFolder);
   try {
     mkdirSync(run, { recursive: true, mode: 0o700 });
-    // Whoever reaches the socket is the database's superuser.
-    for (const folder of [dataFolder, run]) chmodSync(folder, 0o700);
+    // Whoever reaches the socket is the database's superuser. The data folder itself may be shared, and is left alone.
+    chmodSync(run, 0o700);
     return await work(run);
   } catch (error) {
     throw new UserError(`Cannot use ${dataFolder} (${messageOf(error)}). Name a local folder of yours with --data.`);
