@@ -1,4 +1,4 @@
-/** What one host, message or request may hold. docs/limits.md lists them for users. */
+/** What one host, message or request may hold. docs/api.md lists them for users. */
 export const limits = {
   messageBytes: 1_000_000,
   requestBodyBytes: 65_536,
