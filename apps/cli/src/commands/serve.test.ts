@@ -55,6 +55,7 @@ test("a first start watches its own machine and prints the link; a lost password
   const again = await startHubProcess({ data, localAgent: true });
   await until("the same host to return", async () => (await again.api.get(`/hosts/${host.id}`)).state === "online");
   expect(again.running.stdout).not.toContain("/setup");
+  expect(await again.running.stop("SIGHUP")).toBe(0);
 });
 
 test("over TLS it still watches its own machine, and hands out the certificate but never the key beside it", async () => {

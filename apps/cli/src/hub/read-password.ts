@@ -10,7 +10,10 @@ export async function readPassword(): Promise<string> {
   terminal.on("SIGINT", () => process.exit(130));
   const ask = async (prompt: string): Promise<string> => {
     process.stderr.write(prompt);
-    return terminal.question("").finally(() => process.stderr.write("\n"));
+    const typed = await terminal.question("").catch(() => null);
+    process.stderr.write("\n");
+    if (typed === null) throw new UserError("No password was given. Nothing was changed.");
+    return typed;
   };
   try {
     const password = await ask("New password: ");

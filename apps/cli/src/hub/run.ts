@@ -19,6 +19,6 @@ export function browserUrlOf({ address }: Hub, secure: boolean): string {
 /** Resolves on the first signal to stop. The handlers stay, since npm passes on a Ctrl+C that we also get ourselves. */
 export function stopRequested(): Promise<void> {
   return new Promise<void>((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => resolve());
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, () => resolve());
   }).then(() => void setTimeout(() => process.exit(1), STOP_DEADLINE_MS).unref());
 }
