@@ -4,7 +4,7 @@ import type { Address } from "@warpwatch/hub";
 import { InvalidArgumentError, type Option } from "commander";
 import { flag } from "../flags";
 
-export const DEFAULT_PORT = 4680;
+const DEFAULT_PORT = 4680;
 
 /** `npm start` runs in the checkout; a relative path means the folder where it was typed. */
 export const typedPath = (path: string): string =>

@@ -7,7 +7,7 @@ import { type Authenticator, type Caller, credentialOf, SESSION_COOKIE } from ".
 import { readJsonBody } from "./json-body";
 import { HttpProblem, parseOrRefuse } from "./problem";
 
-export const API_PREFIX = "/api/v1";
+const API_PREFIX = "/api/v1";
 
 export type HubEnv = { Bindings: HttpBindings };
 type Access = Role | "anyone";

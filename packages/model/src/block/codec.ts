@@ -3,7 +3,7 @@ import { BitReader, BitWriter, CodecError } from "./bits";
 import { type Block, type Column, emptyColumn, SECONDS_PER_BLOCK } from "./block";
 import { readIntegers, readScale, writeIntegers, writeScale } from "./column";
 
-export const BLOCK_CODEC_VERSION = 1;
+const BLOCK_CODEC_VERSION = 1;
 
 const everySecond = Array.from({ length: SECONDS_PER_BLOCK }, (_, second) => second);
 

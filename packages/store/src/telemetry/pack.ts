@@ -11,7 +11,7 @@ import {
 import { minutesOfHour, Tally } from "./tally";
 import { MINUTES_PER_HOUR } from "./tiers";
 
-export const PACK_VERSION = 1;
+const PACK_VERSION = 1;
 
 const HEADER_BYTES = 3;
 const SECTION_HEADER_BYTES = 4;
