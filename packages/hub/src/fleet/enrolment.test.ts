@@ -60,6 +60,14 @@ describe("enrolment", () => {
     expect((await hub.api.get(`/hosts/${agent.hostId}`)).labels).toEqual({ rack: "edited", team: "b", extra: "y" });
   });
 
+  test("labels that look like a filter or a date do not keep a host from coming back", async () => {
+    const labels = { equals: "é😀", path: '"\\', constructor: "2026-01-01T00:00:00Z", toJSON: "", 1: "1.0" };
+    const agent = await hub.agent({ labels });
+    await agent.leave();
+    await hub.agent(restarted(agent.hello));
+    expect((await hub.api.get(`/hosts/${agent.hostId}`)).labels).toEqual(labels);
+  });
+
   test("names the field of a bad hello, ignores unknown ones, and turns away a newer protocol", async () => {
     await expect(hub.agent({ name: "a\nb" })).rejects.toMatchObject({
       code: "invalid",
