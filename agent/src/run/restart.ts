@@ -2,8 +2,16 @@ import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { loadAddon } from "../addon";
 
-/** Code that runs once a second gains nothing from the optimising compiler or helper threads, which cost 5 MiB. */
-const LEAN_FLAGS = ["--max-semi-space-size=1", "--single-threaded", "--v8-pool-size=1", "--no-opt"];
+const LEAN_FLAGS = [
+  // Code that runs once a second gains nothing from the optimising compiler or helper threads, which cost 5 MiB.
+  "--no-opt",
+  "--single-threaded",
+  "--v8-pool-size=1",
+  // The heap then stays flat, 6 MiB under the peaks that it otherwise reaches, with no idle-time collections.
+  "--optimize-for-size",
+  "--max-semi-space-size=1",
+  "--no-memory-reducer",
+];
 const HANDOVER = "WARPWATCH_AGENT_HANDOVER";
 const TOKEN = "WARPWATCH_TOKEN";
 const RETRY = { firstSeconds: 2, longestSeconds: 300 };
