@@ -1,3 +1,4 @@
 export type { Credentials } from "./connection";
-export { type HubAddress, parseHubUrl, readCertificateAuthority } from "./hub-address";
+export { diagnose } from "./diagnosis";
+export { type HubAddress, parseHubUrl, readCertificateAuthority, shownUrl } from "./hub-address";
 export { Link, type LinkOptions, RefusedError } from "./link";

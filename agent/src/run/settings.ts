@@ -8,6 +8,8 @@ export interface AgentSettings {
   stateFolder: string;
   /** Stands in for `/`. */
   root: string;
+  /** Files and folders to inspect. */
+  binaries: string[];
   name: string | undefined;
   labels: Labels;
   spoolBytes: number;

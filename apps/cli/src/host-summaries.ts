@@ -2,4 +2,5 @@
 export const hostSummaries = {
   agent: "Report this host to a hub",
   snapshot: "Show this host now, with no hub",
+  inspect: "Show the GPU code in binaries, and how it would start",
 };

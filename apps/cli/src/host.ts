@@ -1,5 +1,6 @@
 import * as agent from "./commands/agent";
 import * as child from "./commands/child";
+import * as inspect from "./commands/inspect";
 import * as snapshot from "./commands/snapshot";
 import { hostSummaries } from "./host-summaries";
 import { runProgram } from "./program";
@@ -8,5 +9,6 @@ import { runProgram } from "./program";
 void runProgram({
   agent: { summary: hostSummaries.agent, load: async () => agent },
   snapshot: { summary: hostSummaries.snapshot, load: async () => snapshot },
+  inspect: { summary: hostSummaries.inspect, load: async () => inspect },
   child: { summary: null, load: async () => child },
 });

@@ -1,5 +1,5 @@
 import { type HubAddress, parseHubUrl, readCertificateAuthority } from "@warpwatch/agent/link";
-import type { Command } from "commander";
+import type { Command, Option } from "commander";
 import { flag } from "./flags";
 
 export interface HubFlags {
@@ -7,11 +7,21 @@ export interface HubFlags {
   ca?: string;
 }
 
+const caFlag = (): Option => flag("--ca <file>", "also trust the certificate authority in this PEM file");
+
 /** The flags of a command that reports to a hub. */
 export function addHubFlags(command: Command): Command {
   return command
     .addOption(flag("--hub <url>", "the hub's address, like http://hub:4680").makeOptionMandatory())
-    .addOption(flag("--ca <file>", "also trust the certificate authority in this PEM file"));
+    .addOption(caFlag());
+}
+
+/** The flags of a command that may ask a hub's API. */
+export function addHubClientFlags(command: Command, purpose: string): Command {
+  return command
+    .addOption(flag("--hub <url>", purpose))
+    .addOption(flag("--token <token>", "an API token for the hub"))
+    .addOption(caFlag());
 }
 
 /** Parsed here and not by commander, whose errors repeat the value: it may be a secret in the wrong place. */

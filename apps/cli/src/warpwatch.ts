@@ -5,6 +5,7 @@ await runProgram({
   serve: { summary: "Run the hub", load: () => import("./commands/serve") },
   agent: { summary: hostSummaries.agent, load: () => import("./commands/agent") },
   snapshot: { summary: hostSummaries.snapshot, load: () => import("./commands/snapshot") },
+  inspect: { summary: hostSummaries.inspect, load: () => import("./commands/inspect") },
   demo: { summary: "Run a hub on scratch data with a made-up fleet", load: () => import("./commands/demo") },
   simulate: { summary: "Report made-up hosts to a hub", load: () => import("./commands/simulate") },
   user: { summary: "List and add users, and reset a lost password", load: () => import("./commands/user") },

@@ -1,4 +1,4 @@
-export { explain, ForeignFile } from "./errors";
-export { identityOf, openRegular } from "./open";
+export { explain, ForeignFile, overLimit } from "./errors";
+export { identityOf, notRegular, openRegular } from "./open";
 export { readGpuCode } from "./read";
 export { type WalkOptions, walk } from "./walk";

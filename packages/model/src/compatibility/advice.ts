@@ -23,14 +23,10 @@ function toolkitClause(code: GpuCode, gpu: number, driver: string | null): strin
   if (!capability) return " with a toolkit that knows it";
   const { firstToolkit, lastToolkit } = capability;
   const used = Math.max(0, ...code.map(({ toolkit }) => toolkit ?? 0));
-  const allowed = driver === null ? null : newestToolkitFor(driver);
-  const lastMajor = Number.parseInt(lastToolkit ?? "99", 10);
-  if (allowed !== null && allowed < used && allowed < lastMajor && Number(firstToolkit) < allowed + 1) {
-    return ` with CUDA ${firstToolkit} to ${allowed}.x`;
-  }
-  if (used > lastMajor || (allowed !== null && used > allowed && lastToolkit)) {
-    return ` with CUDA ${firstToolkit} to ${lastToolkit}`;
-  }
+  const allowed = (driver === null ? null : newestToolkitFor(driver)) ?? used;
+  const last = Math.floor(Number(lastToolkit ?? used));
+  if (allowed < used && allowed <= last && Number(firstToolkit) < allowed + 1) return ` with CUDA ${allowed}`;
+  if (last < used) return ` with CUDA ${lastToolkit} or earlier`;
   return used > Number(firstToolkit) ? "" : ` with CUDA ${firstToolkit} or later`;
 }
 
@@ -79,7 +75,7 @@ export function failureAdvice(code: GpuCode, failed: Load[], gpu: number, driver
       ...rebuild(code, gpu, driver, `Link it with nvcc -dlto -arch=sm_${gpu}, or with nvJitLink. Or rebuild`),
     };
   }
-  const subject = failed.length === code.length ? "it is" : "most of it is";
+  const subject = failed.length === code.length ? "it is" : "much of it is";
   return (
     (driver === null ? null : driverAdvice(code, failed, gpu, driver)) ?? {
       reason: `No kernel image for ${dotted(gpu)}: ${subject} built for ${named(failed)}.`,

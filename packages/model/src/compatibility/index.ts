@@ -1,3 +1,4 @@
 export * from "./code";
 export * from "./drivers";
+export * from "./machines";
 export * from "./start";

@@ -1,14 +1,8 @@
 import type { Start } from "../schemas/binaries";
 import { type Advice, failureAdvice, jitAdvice, picked } from "./advice";
 import type { GpuCode } from "./code";
+import type { Machine } from "./machines";
 import { type Load, loadOf, totalOf, type Verdict, verdictOf } from "./verdict";
-
-/** A kind of GPU. A null driver is taken to be new enough. */
-export interface Machine {
-  /** A compute capability, such as "9.0". */
-  gpu: string;
-  driver: string | null;
-}
 
 const NO_KERNELS =
   "Its fat binary holds no kernels. Code that a library keeps in a form of its own, as cuFFT does, cannot be judged.";

@@ -37,8 +37,27 @@ function isGeneral({ images }: ContainerGroup): boolean {
   return new Set(plain.map(({ architecture }) => majorOf(architecture))).size > 1;
 }
 
-function isOutdated({ group, outcome }: Load, gpu: number): boolean {
-  return outcome === "fails" && group.images.every(({ architecture }) => architecture < gpu);
+const isUsable = ({ outcome }: Load): boolean => outcome !== "fails";
+
+function lacksCode(loads: Load[], gpu: number): boolean {
+  const usable = loads.filter(isUsable);
+  const general = loads.filter(({ group }) => isGeneral(group));
+  // Each architecture then has containers of its own, and however few they are, they may be all that it needs.
+  if (general.length === 0) return usable.length === 0;
+  // Beside machine code for this GPU, containers for newer ones only add what it cannot do anyway.
+  const hasNative = loads.some(({ outcome }) => outcome === "native");
+  const isForNewer = ({ group }: Load): boolean => group.images.some(({ architecture }) => architecture > gpu);
+  const missed = general.filter((load) => !isUsable(load) && !(hasNative && isForNewer(load)));
+  const isMostlyMissed = Math.min(...sharesOf(missed, general)) > 0.5 && isSubstantial(missed, loads);
+  return isMostlyMissed || !isSubstantial(usable, loads);
+}
+
+function lacksDriver(loads: Load[], gpu: number): boolean {
+  const suited = loads.filter(({ group }) => group.images.some((image) => suits(image, gpu)));
+  return isSubstantial(
+    suited.filter((load) => !isUsable(load)),
+    suited,
+  );
 }
 
 /** The containers that are loaded at the start. Beside others, those with LTO code are parts to link later. */
@@ -60,14 +79,7 @@ export function verdictOf(code: GpuCode, gpu: number, driver: string | null): Ve
     outcome,
     grounds: loads.filter((load) => load.outcome === outcome),
   });
-  const usable = loads.filter(({ outcome }) => outcome !== "fails");
-  const general = loads.filter(({ group }) => isGeneral(group));
-  const outdated = general.filter((load) => isOutdated(load, gpu));
-  // Without general containers, each architecture has its own, and any share of them may be all that it needs.
-  const lacksCode = general.length > 0 ? !isSubstantial(usable, loads) : usable.length === 0;
-  if (lacksCode || (Math.min(...sharesOf(outdated, general)) > 0.5 && isSubstantial(outdated, loads))) {
-    return having("fails");
-  }
+  if (lacksCode(loads, gpu) || lacksDriver(loads, gpu)) return having("fails");
   const jit = having("jit");
-  return isSubstantial(jit.grounds, usable) ? jit : having("native");
+  return isSubstantial(jit.grounds, loads.filter(isUsable)) ? jit : having("native");
 }

@@ -1,0 +1,88 @@
+import { once } from "node:events";
+import { get as getHttp, type IncomingMessage } from "node:http";
+import { get as getHttps } from "node:https";
+import { rootCertificates } from "node:tls";
+import { diagnose, type HubAddress, shownUrl } from "@warpwatch/agent/link";
+import { limits, type Page, type Problem, UserError } from "@warpwatch/model";
+
+const DEADLINE_MILLISECONDS = 30_000;
+const ANSWER_MIB = 64;
+const MOST_PAGES = 1000;
+
+async function jsonOf(response: IncomingMessage): Promise<unknown> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of response) {
+    bytes += chunk.length;
+    if (bytes > ANSWER_MIB * 2 ** 20) throw new Error(`its answer is larger than ${ANSWER_MIB} MiB`);
+    chunks.push(chunk);
+  }
+  try {
+    return JSON.parse(Buffer.concat(chunks).toString());
+  } catch {
+    return null;
+  }
+}
+
+/** A hub's REST API, for commands. Every failure is a UserError that says what to do. */
+export class HubClient {
+  private readonly token: string;
+
+  constructor(
+    private readonly hub: HubAddress,
+    token: string | undefined,
+  ) {
+    this.token = token?.trim() ?? "";
+    if (!/^[ -~]{0,1024}$/.test(this.token)) {
+      throw new UserError("A token has at most 1,024 printable ASCII characters. Check --token.");
+    }
+  }
+
+  /** `path` is below /api/v1. */
+  async get(path: string, query: Record<string, string> = {}): Promise<unknown> {
+    const { url } = this.hub;
+    const { status, body } = await this.request(`${path}?${new URLSearchParams(query)}`).catch((error) => {
+      throw new UserError(diagnose(url, error.name === "AbortError" ? new Error("timeout") : error));
+    });
+    if (status === 200 && body !== null) return body;
+    const { detail } = (body ?? {}) as Partial<Problem>;
+    if (typeof detail !== "string") throw this.notAHub(status);
+    const advice = status === 401 ? " Give an API token, which an enrolment token is not, with --token." : "";
+    throw new UserError(`The hub at ${shownUrl(url)} answered ${status}: ${detail}${advice}`);
+  }
+
+  /** Every page of a list. Hosts carry no schemas, so the caller says what an item must have. */
+  async list<Item>(path: string, isItem: (item: Partial<Item> | null) => boolean): Promise<Item[]> {
+    const all: Item[] = [];
+    const query: Record<string, string> = { limit: String(limits.pageSize) };
+    for (let pages = 0; pages < MOST_PAGES; pages++) {
+      const { items, next } = (await this.get(path, query)) as Partial<Page<Item>>;
+      if (!Array.isArray(items) || !items.every(isItem)) throw this.notAHub(200);
+      for (const item of items) all.push(item);
+      if (!next) return all;
+      query.cursor = next;
+    }
+    throw new UserError(`The hub's list has more than ${MOST_PAGES} pages, which is the limit.`);
+  }
+
+  private notAHub(status: number): UserError {
+    const { url } = this.hub;
+    if (status >= 300 && status < 400)
+      return new UserError(diagnose(url, new Error(`Unexpected server response: ${status}`)));
+    return new UserError(`What answers at ${shownUrl(url)} (status ${status}) is not a Warpwatch hub. Check --hub.`);
+  }
+
+  private async request(path: string): Promise<{ status: number; body: unknown }> {
+    const { url, ca } = this.hub;
+    const request = (url.protocol === "https:" ? getHttps : getHttp)(`${shownUrl(url)}/api/v1${path}`, {
+      headers: this.token ? { authorization: `Bearer ${this.token}` } : {},
+      signal: AbortSignal.timeout(DEADLINE_MILLISECONDS),
+      rejectUnauthorized: true,
+      ...(ca === null ? {} : { ca: [...rootCertificates, ca] }),
+    });
+    // An error after the answer has begun reaches us through its body.
+    request.on("error", () => {});
+    const [response] = (await once(request, "response")) as [IncomingMessage];
+    return { status: response.statusCode ?? 0, body: await jsonOf(response) };
+  }
+}
