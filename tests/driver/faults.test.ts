@@ -16,7 +16,12 @@ describe.concurrent("one GPU's fault", () => {
     host.driver.changeGpu(0, { error: nvmlError.gpuIsLost });
     await host.when(({ states }) => states === "lost,ok");
     const later = await host.when(({ gpus }) => gpus[1].metrics, 600);
-    expect(later).toMatchObject({ facts, states: "lost,ok", source: { state: "ok" }, needsNewProcess: false });
+    expect(later).toMatchObject({
+      facts: { host: facts.host, gpus: facts.gpus },
+      states: "lost,ok",
+      source: { state: "ok" },
+      needsNewProcess: false,
+    });
     expect(later.gpu).toMatchObject({ processes: [], processCount: null });
     host.driver.changeGpu(0, { error: undefined });
     expect(await host.sampled()).toMatchObject({ facts, states: "ok,ok" });

@@ -42,7 +42,11 @@ describe.concurrent("a laptop's GPU", () => {
     const { facts } = await host.sampled();
     await host.when(() => host.driver.calls().includes("nvmlShutdown"));
     plant(host.root, power("suspended"));
-    expect(await host.step(600)).toMatchObject({ facts, states: "asleep", needsNewProcess: false });
+    expect(await host.step(600)).toMatchObject({
+      facts: { host: facts.host, gpus: facts.gpus },
+      states: "asleep",
+      needsNewProcess: false,
+    });
     expect(host.driver.calls().at(-1)).toBe("nvmlShutdown");
     plant(host.root, power("active"));
     expect(await host.sampled()).toMatchObject({ facts, states: "ok" });

@@ -1,4 +1,5 @@
-import { mkdtemp, rm } from "node:fs/promises";
+import { rmSync } from "node:fs";
+import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import type { OpenclLoader } from "@warpwatch/model";
@@ -91,6 +92,9 @@ export async function askAll(installation: Installation, patience: Patience): Pr
   const settings = Object.fromEntries(Object.entries(process.env).filter(([name]) => SETTINGS.test(name)));
   const env = { ...settings, POCL_CACHE_DIR: cache, ...driverEnvironment() };
   const answers = await askLoaders(installation, { ...patience, env });
-  if (cache) await rm(cache, { recursive: true, force: true }).catch(() => {});
+  try {
+    // At once, since the agent may be about to replace itself.
+    if (cache) rmSync(cache, { recursive: true });
+  } catch {}
   return answers;
 }
