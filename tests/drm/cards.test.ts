@@ -57,6 +57,8 @@ describe("listing", () => {
     const own = { unique_id: "00c0ffee00c0ffee\n\0\0" };
     const { gpus } = await watchTree({ ...amdCard(0, own), ...amdCard(1, own, "0000:03:00.1") }).sampled();
     expect(gpus.map(({ id }) => id)).toEqual(["GPU-00c0ffee00c0ffee", expect.stringMatching(/^at-/)]);
+    const atOneAddress = await watchTree({ ...amdCard(0), ...amdCard(1), ...amdCard(2) }).sampled();
+    expect(new Set(atOneAddress.gpus.map(({ id }) => id)).size).toBe(3);
   });
 
   test.for([

@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import type { Tree } from "../driver/tree";
-import { AMD, ARC, amdCard, card, fdinfo, holder, i915Card, infoFiles, xeCard } from "./cards";
+import { AMD, ARC, amdCard, card, fdinfo, holder, INTEGRATED, i915Card, infoFiles, xeCard } from "./cards";
 import { closeAll, watchTree } from "./rig";
 
 afterAll(closeAll);
@@ -36,6 +36,11 @@ test("a client with several descriptors and processes counts once, and not to sy
   expect(first).toMatchObject({ metrics: { utilizationPercent: null }, processes: [{ utilizationPercent: null }] });
   expect(gpu.processes).toMatchObject([{ pid: 900, type: "graphics", memoryBytes: 2 ** 26, utilizationPercent: 30 }]);
   expect(gpu).toMatchObject({ processesHidden: null, metrics: { utilizationPercent: 30, memoryUsedBytes: 2 ** 26 } });
+});
+
+test("a client that only systemd holds is nobody's, but a program cannot hide behind that name", async () => {
+  const tree = { ...holder(1, "systemd", [fdinfo(ARC, 1)]), ...holder(7, "systemd", [fdinfo(ARC, 2)]) };
+  expect((await across({ ...i915Card(), ...tree }, {})).gpu.processes).toMatchObject([{ pid: 7 }]);
 });
 
 test("nanoseconds are summed by engine and divided by its capacity", async () => {
@@ -80,6 +85,17 @@ test("on AMD, clients go to the card that their address names, and ROCm's uncoun
   expect(gpu.metrics).toMatchObject({ utilizationPercent: 40, encoderPercent: 10, decoderPercent: 0 });
 });
 
+test("a client that goes idle reads 0, and on an integrated GPU all of its memory counts", async () => {
+  const memory = { "resident-system0": "3 MiB", "resident-stolen-system0": "1 MiB" };
+  const info = (percent: number) => fdinfo(INTEGRATED, 1, { "engine-render": busyFor(percent), ...memory });
+  const { host, gpu } = await across(
+    { ...i915Card(0, INTEGRATED), ...holder(7, "game", [info(0)]) },
+    infoFiles(7, info(3)),
+  );
+  expect(gpu.processes).toMatchObject([{ memoryBytes: 2 ** 22, utilizationPercent: 3 }]);
+  await host.when(({ gpu }) => gpu.metrics?.utilizationPercent === 0 && gpu.processes?.[0].utilizationPercent === 0, 3);
+});
+
 test.for(["radeon", "i915"])("%s without usage stats lists its processes, with no figures", async (driver) => {
   const { gpu } = await across({ ...card(0, driver, AMD, "1002:F001"), ...holder(7, "Xorg", ["pos:\t0\n"]) }, {});
   expect(gpu.processes).toMatchObject([{ pid: 7, memoryBytes: null, utilizationPercent: null }]);
@@ -112,7 +128,7 @@ test("processes are found when they start, or open the card much later, and go w
   expect((await listing("")).gpu.metrics?.utilizationPercent).toBe(0);
   await host.step(3, holder(5000, "new", [fdinfo(ARC, 1)]));
   await listing("5000");
-  await host.step(3, { "proc/150/fd/3": "-> /dev/dri/renderD129", ...infoFiles(150, fdinfo(ARC, 2)) });
+  await host.step(3, { "proc/150/fd/3": "-> /srv/chroot/dev/dri/renderD129", ...infoFiles(150, fdinfo(ARC, 2)) });
   await listing("150,5000");
   rmSync(join(host.root, "proc/150/fd/3"));
   rmSync(join(host.root, "proc/5000"), { recursive: true });

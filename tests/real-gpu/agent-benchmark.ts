@@ -1,44 +1,21 @@
 // What the bundled agent costs, beside gpustat, on an otherwise idle NVIDIA GPU. Needs PyTorch and gpustat.
-// npm run bench:agent -- [--seconds N] [--pairs N]
-import { readdirSync } from "node:fs";
+// npm run bench:agent -- [--seconds N] [--pairs N] [--processes N]
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
+import { cpuMilliseconds, residentMebibytes, startSleepers, sum } from "../support/cost";
 import { startProcess } from "../support/processes";
-import { mean, nvidiaSmi, pids, python, readOrEmpty, startLoads, startRig, verdict } from "./rig";
+import { mean, nvidiaSmi, python, startLoads, startRig, verdict } from "./rig";
 
 const RUN_SECONDS = 5;
 const WARM_UP_SECONDS = 15;
 
 const { values: flags } = parseArgs({
-  options: { seconds: { type: "string", default: "180" }, pairs: { type: "string", default: "10" } },
+  options: {
+    seconds: { type: "string", default: "180" },
+    pairs: { type: "string", default: "10" },
+    processes: { type: "string", default: "0" },
+  },
 });
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
-const statFields = (pid: number) =>
-  readOrEmpty(`/proc/${pid}/stat`)
-    .replace(/^.*\) /s, "")
-    .split(" ")
-    .map(Number);
-
-function withDescendants(roots: number[]): number[] {
-  const children = pids().filter((pid) => !roots.includes(pid) && roots.includes(statFields(pid)[1]));
-  return children.length > 0 ? withDescendants([...roots, ...children]) : roots;
-}
-
-/** Every thread to the nanosecond, and children that have ended to the 10 ms tick. */
-function cpuMilliseconds(roots: number[]): number {
-  const ofThread = (pid: number, thread: string) =>
-    Number.parseInt(readOrEmpty(`/proc/${pid}/task/${thread}/schedstat`), 10) / 1e6;
-  const ofProcess = (pid: number) =>
-    sum(readdirSync(`/proc/${pid}/task`).map((thread) => ofThread(pid, thread))) +
-    10 * sum(statFields(pid).slice(13, 15));
-  return sum(withDescendants(roots).map(ofProcess));
-}
-
-const residentMebibytes = (roots: number[]) =>
-  sum(
-    withDescendants(roots).map((pid) => Number(readOrEmpty(`/proc/${pid}/status`).match(/VmRSS:\s*(\d+)/)?.[1] ?? 0)),
-  ) / 1024;
-
 const usedGpuMebibytes = () => sum(nvidiaSmi("--query-gpu=memory.used").map(Number));
 
 const rig = await startRig();
@@ -116,6 +93,8 @@ async function measureSlowdown(loads: Awaited<ReturnType<typeof startLoads>>) {
 
 try {
   console.log(nvidiaSmi("--query-gpu=name,driver_version").join("\n"));
+  await startSleepers(Number(flags.processes));
+  console.log(`${flags.processes} sleeping processes added`);
   await measureGpuMemory();
   const loads = await startLoads();
   await measureCpuAndMemory(loads);

@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
+import { pids, readOrEmpty } from "../support/cost";
 import { startHubProcess } from "../support/hub-process";
 import { cleanUp, repositoryRoot, scratchFolder, startProcess } from "../support/processes";
 import { until } from "../support/wait";
@@ -58,17 +59,6 @@ export async function startRig(data?: string) {
       await cleanUp();
     },
   };
-}
-
-export const pids = () => readdirSync("/proc").map(Number).filter(Boolean);
-
-/** A process may end between listing and reading. */
-export function readOrEmpty(path: string): string {
-  try {
-    return readFileSync(path, "utf8");
-  } catch {
-    return "";
-  }
 }
 
 /** PyTorch, in one process that takes load after load. */

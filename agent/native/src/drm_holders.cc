@@ -65,14 +65,15 @@ bool wasRefused() { return errno == EACCES || errno == EPERM; }
 
 // Empty, with errno set, when the link cannot be read.
 std::string targetOf(const std::string& link) {
-  char target[32];
+  char target[256];
   return std::string(target, std::max<ssize_t>(readlink(link.c_str(), target, sizeof target), 0));
 }
 
-// Such as renderD128. Empty for anything else.
+// Such as renderD128, also under a chroot. Empty for anything else.
 std::string drmDeviceIn(const std::string& target) {
   static const std::string folder = "/dev/dri/";
-  return target.rfind(folder, 0) == 0 ? target.substr(folder.size()) : "";
+  const size_t start = target.rfind(folder);
+  return start == std::string::npos ? "" : target.substr(start + folder.size());
 }
 
 // Changes when files are opened or closed, for a fraction of the cost of listing them: since Linux 6.2 the size of
@@ -186,10 +187,12 @@ class Search {
     for (const int descriptor : descriptors.value_or(std::vector<int>())) {
       const std::string target = targetOf(folder + std::to_string(descriptor));
       if (target.empty() && (process.isRefused = wasRefused())) break;
-      if (target == "/dev/kfd") holder.hasKfd = true;
+      if (target.find("/dev/kfd") != std::string::npos) holder.hasKfd = true;
       if (drmDeviceIn(target).empty() || holder.descriptors.size() == kMostDevicesOpen) continue;
       holder.descriptors.push_back(descriptor);
     }
+    // The kernel also refuses the links of a process that has just ended.
+    if (process.isRefused && access(folder.c_str(), F_OK) != 0 && errno == ENOENT) process.isRefused = false;
     holders.erase(process.pid);
     if (holder.descriptors.empty()) return;
     holder.name = startOfFile(folderOf(process.pid) + "/comm");
@@ -214,7 +217,7 @@ class Search {
   unsigned round = 0, sweeps = 0;
   int sweptTo = 0;
   Allowance forListing{0.0006, 0.0006};
-  Allowance forLikely{0.0006, 0.1};
+  Allowance forLikely{0.0006, 0.02};
   Allowance forSweeping{0.0005, 0.0005};
 };
 

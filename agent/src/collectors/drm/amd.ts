@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import type { GpuFacts, GpuMetrics } from "@warpwatch/model";
 import { textOrNull } from "../collector";
 import { Hwmon } from "./hwmon";
@@ -15,7 +14,8 @@ const HOT_CELSIUS = 90;
 
 /** Of the 64 bits, 0 to 31 are limits of power and current, 32 to 43 of temperature, and 44 to 47 overheating alarms. */
 function throttleReasonsIn(text: string | null | undefined): number | null {
-  const table = Buffer.from(text ?? "", "latin1");
+  if (!text) return null;
+  const table = Buffer.from(text, "latin1");
   const offset = THROTTLE_OFFSETS[`${table[2]}.${table[3]}`];
   if (offset === undefined || table.length < offset + 8 || table.readInt32LE(offset) === -1) return null;
   let heat = table.readUInt16LE(offset + 4);
@@ -44,9 +44,9 @@ function idIn(text: string | null | undefined): { id?: string } {
   return /^(?!0+$|f+$)[\da-f]{8,32}$/.test(digits) ? { id: `GPU-${digits}` } : {};
 }
 
-/** The driver gives a GPU inside a processor no memory clock, memory vendor or fan. */
-function isIntegrated(driver: string, device: string, hwmon: Hwmon): boolean | null {
-  if (hwmon.file("freq2_input") || hwmon.file("pwm1") || existsSync(`${device}/mem_info_vram_vendor`)) return false;
+/** The driver gives a GPU inside a processor no sensor for the memory clock, and no fan. */
+function isIntegrated(driver: string, hwmon: Hwmon): boolean | null {
+  if (hwmon.file("freq2_input") || hwmon.file("pwm1")) return false;
   return driver === "amdgpu" && hwmon.file("freq1_input") ? true : null;
 }
 
@@ -64,7 +64,7 @@ export function amdProfile(card: string, driver: string): Profile {
     table: at("gpu_metrics"),
   };
   return {
-    facts: { integrated: isIntegrated(driver, device, hwmon) },
+    facts: { integrated: isIntegrated(driver, hwmon) },
     identity: query(
       {
         id: at("unique_id"),

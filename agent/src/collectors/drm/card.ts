@@ -26,8 +26,11 @@ export interface CardOptions {
   rhythm: Rhythm;
 }
 
-const known = <Fields extends object>(fields: Fields): Partial<Fields> =>
-  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null)) as Partial<Fields>;
+function known<Fields extends object>(fields: Fields): Partial<Fields> {
+  const kept: Partial<Fields> = {};
+  for (const name in fields) if (fields[name] !== null) kept[name] = fields[name];
+  return kept;
+}
 
 /** One AMD or Intel GPU, and the thread that reads its files. */
 export class Card {
@@ -39,8 +42,9 @@ export class Card {
   private readonly hasPowerManagement: boolean;
   private readonly chores: Record<"limits" | "link", Chore>;
   private profile: Profile;
-  /** What to do with the answer to the open question. `isLate` when its second has passed. */
-  private absorb: ((texts: Texts, isLate: boolean) => void) | null = null;
+  /** What to do with the answer to the open question. */
+  private absorb: ((texts: Texts) => void) | null = null;
+  private now = 0;
   private isIdentified = false;
   private readings: Partial<GpuMetrics> | null = null;
   private link: PcieLink | null = null;
@@ -87,8 +91,9 @@ export class Card {
 
   /** Starts a second. */
   begin(now: number): void {
+    this.now = now;
     this.readings = null;
-    this.takeAnswer(true);
+    this.takeAnswer();
     this.sleep.look(now);
   }
 
@@ -109,23 +114,24 @@ export class Card {
     if (!this.isIdentified || this.sleep.phase !== "awake") return [];
     const { sensors, accounts } = this.profile;
     const limits = this.chores.limits.isDue(now) ? this.profile.limits : undefined;
-    return this.ask([sensors, accounts, limits], (texts, isLate) => {
+    return this.ask([sensors, accounts, limits], (texts) => {
       const sensed = texts.splice(0, sensors.paths.length);
       const counted = texts.splice(0, accounts?.paths.length ?? 0);
       if (sensed.some((text) => text !== null)) this.failures = 0;
       else if (this.failures !== null) this.failures++;
       if (this.failures) return;
       if (limits) this.learnLimits(limits.read(texts, now), now);
-      if (!isLate) this.readings = { ...sensors.read(sensed, now), ...accounts?.read(counted, now) };
+      // A sample that comes after its own second is thrown away.
+      if (now === this.now) this.readings = { ...sensors.read(sensed, now), ...accounts?.read(counted, now) };
     });
   }
 
-  takeAnswer(isLate = false): void {
+  takeAnswer(): void {
     const { absorb } = this;
     const texts = absorb && this.lane.take();
     if (!absorb || !texts) return;
     this.absorb = null;
-    absorb(texts, isLate);
+    absorb(texts);
   }
 
   /** Ends a second. Null while the card has yet to say who it is. */

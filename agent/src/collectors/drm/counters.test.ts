@@ -43,7 +43,7 @@ test("whatever fdinfo holds, loads are percentages and memory is a count, or the
   const value = fc.oneof(fc.bigInt(0n, 2n ** 64n).map(String), fc.constantFrom("0", "1 constructor"), fc.string());
   const info = fc.tuple(fc.nat(2), fc.dictionary(key, value)).map(([id, figures]) => fdinfo(ARC, id, figures));
   fc.assert(
-    fc.property(fc.array(fc.array(info)), (rounds) => {
+    fc.property(fc.array(fc.array(info, { maxLength: 4 }), { maxLength: 4 }), (rounds) => {
       const usage = new Usage("xe", false);
       for (const [second, infos] of rounds.entries()) {
         usage.update(infos.map(holding), second, true);

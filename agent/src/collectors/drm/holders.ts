@@ -1,15 +1,15 @@
 import { join } from "node:path";
 import { type Lane, loadAddon } from "../../addon";
-import { type DrmHoldersAnswer, textIn } from "../../addon/drm";
+import { type DrmHoldersAnswer, type TextOrErrno, textIn } from "../../addon/drm";
 import type { Request } from "../lanes";
 import { hidden, omitsOthers } from "../processes/hidden";
 import { showsHostPids } from "../processes/namespace";
 import { Chore } from "../timing";
 import type { Card } from "./card";
-import { parseFdinfo } from "./fdinfo";
+import { type Client, parseFdinfo } from "./fdinfo";
 
 /** They open devices for display servers, or keep them across a restart. */
-const KEEPERS = /^(?:systemd|systemd-logind|elogind|elogind-daemon|seatd)$/;
+const KEEPERS = /^(?:systemd|systemd-logind|elogind|elogind-daemon|seatd)$/m;
 /** How long the last answer stands while the next is late. */
 const PATIENCE_SECONDS = 5;
 
@@ -22,6 +22,8 @@ export class Holders {
   private readonly hostPids: boolean;
   private lane?: Lane<DrmHoldersAnswer>;
   private asked: { at: number; cards: Card[] } | null = null;
+  /** By their text, which stays the same while a client is idle, as most are. */
+  private parsed = new Map<TextOrErrno, Client>();
   private hasAnswered = false;
 
   constructor(
@@ -77,9 +79,15 @@ export class Holders {
   }
 
   private share({ holders }: DrmHoldersAnswer, cards: Card[], readAt: number): void {
+    const earlier = this.parsed;
+    this.parsed = new Map();
     const holdings = holders.flatMap(({ pid, name, hasKfd, descriptors }) => {
-      const holder = { pid, isKeeper: KEEPERS.test(textIn(name)?.trim() ?? ""), hasKfd: hasKfd === 1 };
-      return descriptors.map(({ device, info }) => ({ ...holder, device, client: parseFdinfo(textIn(info) ?? "") }));
+      const isKeeper = KEEPERS.test(textIn(name) ?? "");
+      return descriptors.map(({ device, info }) => {
+        const client = this.parsed.get(info) ?? earlier.get(info) ?? parseFdinfo(textIn(info) ?? "");
+        this.parsed.set(info, client);
+        return { pid, isKeeper, hasKfd: hasKfd === 1, device, client };
+      });
     });
     for (const { listing, usage } of cards) {
       // A container may give a device another name, so the name counts only where there is no address.

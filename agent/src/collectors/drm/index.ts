@@ -106,12 +106,14 @@ export class DrmCollector implements GpuCollector {
     });
   }
 
-  /** The virtual functions of one card can share its id. */
+  /** The virtual functions of one card can share its id, and captures under one root their address. */
   private distinct(reports: GpuReport[]): GpuReport[] {
-    return reports.map((report, position) => {
-      const { id, pciAddress } = report.facts;
-      if (reports.findIndex(({ facts }) => facts.id === id) === position) return report;
-      return { ...report, facts: { ...report.facts, id: derivedGpuId(this.options.machineKey, pciAddress ?? id) } };
+    const taken = new Set<string>();
+    return reports.map((report) => {
+      let { id } = report.facts;
+      while (taken.has(id)) id = derivedGpuId(this.options.machineKey, `${report.facts.pciAddress} ${id}`);
+      taken.add(id);
+      return id === report.facts.id ? report : { ...report, facts: { ...report.facts, id } };
     });
   }
 }

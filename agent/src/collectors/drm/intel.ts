@@ -22,9 +22,9 @@ function throttleQuery(prefix: string): Query<Partial<GpuMetrics>> {
   const files = Object.fromEntries(Object.keys(REASONS).map((reason) => [reason, `${prefix}${reason}`]));
   return query(files, (texts) => {
     let throttleReasons: number | null = null;
-    for (const [reason, bit] of Object.entries(REASONS)) {
+    for (const reason in texts) {
       const flag = numberIn(texts[reason]);
-      if (flag !== null) throttleReasons = (throttleReasons ?? 0) | (flag ? bit : 0);
+      if (flag !== null) throttleReasons = (throttleReasons ?? 0) | (flag && (REASONS[reason] ?? 0));
     }
     return { throttleReasons };
   });

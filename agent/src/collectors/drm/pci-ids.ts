@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { textOrNull } from "../collector";
 
-const FOLDERS = ["usr/share/hwdata", "usr/share/misc", "usr/share", "usr/share/pci.ids.d", "var/lib/pciutils"];
+const FOLDERS = ["usr/share/hwdata", "usr/share/misc", "usr/share", "var/lib/pciutils"];
 /** Ten times the database's size. */
 const MOST_BYTES = 16 * 2 ** 20;
 const BRANDS = { amd: "AMD", intel: "Intel" };
-const PRODUCT_LINE = /\b(?:Radeon|RX|Instinct|FirePro|Arc|Iris)\b/;
+const PRODUCT_LINE = /\b(?:Radeon|Instinct|FirePro|Arc|Iris)\b/;
 
 function readDatabase(path: string): Buffer | null {
   try {

@@ -23,7 +23,8 @@ export function query<Name extends string, Result>(
     paths: present.map(({ path }) => path),
     read(texts, now) {
       const named: Texts<Name> = {};
-      for (const [position, { name }] of present.entries()) named[name] = texts[position];
+      let position = 0;
+      for (const { name } of present) named[name] = texts[position++];
       return meaning(named, now);
     },
   };

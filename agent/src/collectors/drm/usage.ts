@@ -2,7 +2,8 @@ import type { GpuMetrics } from "@warpwatch/model";
 import { keepIfSame } from "../changes";
 import { countOrNull, type Tenant } from "../collector";
 import { steadyLoad } from "../processes/load";
-import type { Client, Engine } from "./fdinfo";
+import { Account, type Loads } from "./account";
+import type { Client } from "./fdinfo";
 import type { DriverName } from "./listing";
 
 /** A client, and one of the processes that hold it. */
@@ -15,19 +16,10 @@ export interface Holding {
   client: Client;
 }
 
-/** Percent by class of engine. */
-type Loads = Map<string, number>;
-type Measured = Holding & { loads: Loads | null; bytes: number | null };
-
-const OWN_MEMORY = /^(?:vram|local)\d*$/;
-const GRAPHICS = /^(?:gfx|render|rcs)$/;
-const COMPUTE = /^(?:compute|ccs)$/;
+const INIT = 1;
 /** Intel's video engines do both jobs. */
 const ENCODERS = /^(?:enc|enc_1|video|vcs)$/;
 const DECODERS = /^(?:dec|jpeg|video|vcs)$/;
-const NANOSECONDS = 1e9;
-
-const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 
 /** One holding of each client: the first that is not a keeper's. */
 function owners(holdings: Holding[]): Map<string, Holding> {
@@ -40,27 +32,33 @@ function owners(holdings: Holding[]): Map<string, Holding> {
   return byClient;
 }
 
-/** The load on the busiest class of engines. Null when no client's is known. */
-function busiest(clients: Measured[], engines = /./): number | null {
-  if (clients.length > 0 && clients.every(({ loads }) => !loads)) return null;
-  const totals: Loads = new Map();
-  for (const [name, percent] of clients.flatMap(({ loads }) => [...(loads ?? [])])) {
-    if (engines.test(name)) totals.set(name, (totals.get(name) ?? 0) + percent);
+/** Several clients together. */
+class Total {
+  bytes: number | null = 0;
+  type: Tenant["type"] = null;
+  hasKfd = false;
+
+  private readonly loads: Loads = new Map();
+  private isEmpty = true;
+  private isMeasured = false;
+
+  add({ bytes, loads, type }: Account, hasKfd: boolean): void {
+    this.bytes = this.bytes === null || bytes === null ? null : countOrNull(this.bytes + bytes);
+    if (this.type !== "graphics") this.type = type ?? this.type;
+    this.hasKfd ||= hasKfd;
+    this.isEmpty = false;
+    this.isMeasured ||= loads !== null;
+    for (const [name, percent] of loads ?? []) this.loads.set(name, (this.loads.get(name) ?? 0) + percent);
   }
-  // The counters are not read at one instant, so a full engine can come out a little over.
-  return Math.min(100, Math.max(0, ...totals.values()));
-}
 
-function memoryOf(clients: Measured[]): number | null {
-  return clients.some(({ bytes }) => bytes === null) ? null : countOrNull(sum(clients.map(({ bytes }) => bytes ?? 0)));
-}
-
-function typeOf(clients: Measured[]): Tenant["type"] {
-  const hasUsed = (engines: RegExp): boolean =>
-    clients.some(({ client }) => [...client.engines].some(([name, { busy }]) => busy > 0 && engines.test(name)));
-  if (clients.some(({ hasKfd }) => hasKfd)) return "compute";
-  if (hasUsed(GRAPHICS)) return "graphics";
-  return hasUsed(COMPUTE) ? "compute" : null;
+  /** The load on the busiest class of engines. Null when there are clients, and none's load is known. */
+  busiest(engines?: RegExp): number | null {
+    if (!this.isEmpty && !this.isMeasured) return null;
+    let most = 0;
+    for (const [name, percent] of this.loads) if (!engines || engines.test(name)) most = Math.max(most, percent);
+    // The counters are not read at one instant, so a full engine can come out a little over.
+    return Math.min(100, most);
+  }
 }
 
 /** Who uses one card and how much, from successive readings of its clients. */
@@ -69,8 +67,7 @@ export class Usage {
   /** The sums over all clients. Empty when some may be missing. */
   readings: Partial<GpuMetrics> = {};
 
-  private counters = new Map<string, Map<string, Engine>>();
-  private readAt = 0;
+  private readonly accounts = new Map<string, Account>();
 
   constructor(
     private readonly driver: DriverName,
@@ -79,68 +76,49 @@ export class Usage {
 
   /** `holdings` are by pid, and were read at `now`. */
   update(holdings: Holding[], now: number, isComplete: boolean): void {
-    const owned = [...owners(holdings)];
-    const clients = owned.map(([key, holding]) => ({
-      ...holding,
-      loads: this.loadsOf(holding.client, this.counters.get(key), now - this.readAt),
-      bytes: this.bytesOf(holding.client),
-    }));
-    this.counters = new Map(owned.map(([key, { client }]) => [key, this.highest(client, this.counters.get(key))]));
-    this.readAt = now;
-    this.tenants = keepIfSame(this.tenants, this.tenantsOf(clients.filter(({ isKeeper }) => !isKeeper)));
-    this.readings = isComplete ? this.totalsOf(clients) : {};
+    const owned = owners(holdings);
+    for (const key of this.accounts.keys()) if (!owned.has(key)) this.accounts.delete(key);
+    const all = new Total();
+    const byPid = new Map<number, Total>();
+    owned.forEach(({ pid, isKeeper, hasKfd, client }, key) => {
+      const account = this.accounts.get(key) ?? new Account(this.driver, this.isIntegrated);
+      this.accounts.set(key, account);
+      account.update(client, now);
+      all.add(account, hasKfd);
+      // Any program can take a keeper's name, so that alone does not keep it off the list.
+      if (pid === INIT && isKeeper) return;
+      const own = byPid.get(pid) ?? new Total();
+      own.add(account, hasKfd);
+      byPid.set(pid, own);
+    });
+    this.tenants = keepIfSame(this.tenants, this.tenantsOf(byPid));
+    this.readings = isComplete ? this.readingsOf(all) : {};
   }
 
   forget(): void {
     this.tenants = null;
     this.readings = {};
-    this.counters.clear();
+    this.accounts.clear();
   }
 
-  private totalsOf(clients: Measured[]): Partial<GpuMetrics> {
+  private readingsOf(all: Total): Partial<GpuMetrics> {
     if (this.driver === "radeon") return {};
-    const video = { encoderPercent: busiest(clients, ENCODERS), decoderPercent: busiest(clients, DECODERS) };
+    const video = { encoderPercent: all.busiest(ENCODERS), decoderPercent: all.busiest(DECODERS) };
     if (this.driver === "amdgpu") return video;
-    return { ...video, utilizationPercent: busiest(clients), memoryUsedBytes: memoryOf(clients) };
+    return { ...video, utilizationPercent: all.busiest(), memoryUsedBytes: all.bytes };
   }
 
-  private tenantsOf(clients: Measured[]): Tenant[] {
+  private tenantsOf(byPid: Map<number, Total>): Tenant[] {
     const shown = new Map(this.tenants?.map(({ pid, utilizationPercent }) => [pid, utilizationPercent]));
-    const byPid = new Map<number, Measured[]>();
-    for (const client of clients) byPid.set(client.pid, [...(byPid.get(client.pid) ?? []), client]);
-    const tenants = [...byPid].map(([pid, own]): Tenant => {
-      const load = own.some(({ hasKfd }) => hasKfd) ? busiest(own) || null : busiest(own);
-      const utilizationPercent = steadyLoad(shown.get(pid), load);
-      return { pid, memoryBytes: memoryOf(own), type: typeOf(own), migInstanceId: null, utilizationPercent };
-    });
+    const tenants = [...byPid].map(
+      ([pid, own]): Tenant => ({
+        pid,
+        memoryBytes: own.bytes,
+        type: own.hasKfd ? "compute" : own.type,
+        migInstanceId: null,
+        utilizationPercent: steadyLoad(shown.get(pid), own.hasKfd ? own.busiest() || null : own.busiest()),
+      }),
+    );
     return tenants.sort((a, b) => (b.memoryBytes ?? 0) - (a.memoryBytes ?? 0) || a.pid - b.pid);
-  }
-
-  private loadsOf({ id, engines }: Client, earlier: Map<string, Engine> | undefined, seconds: number): Loads | null {
-    // amdgpu leaves out the engines that a client has never used.
-    if (!earlier || id === null || (engines.size === 0 && this.driver !== "amdgpu")) return null;
-    const loads: Loads = new Map();
-    for (const [name, { busy, elapsed, capacity }] of engines) {
-      const before = earlier.get(name);
-      const span = elapsed === undefined ? seconds * NANOSECONDS : elapsed - (before?.elapsed ?? elapsed);
-      if (span <= 0) return null;
-      loads.set(name, (100 * Math.max(0, busy - (before?.busy ?? 0))) / span / capacity);
-    }
-    return loads;
-  }
-
-  /** A driver may report less than it did before, and then the earlier figure stands until it has caught up. */
-  private highest({ engines }: Client, earlier: Map<string, Engine> | undefined): Map<string, Engine> {
-    const kept = new Map(earlier);
-    for (const [name, engine] of engines) {
-      kept.set(name, { ...engine, busy: Math.max(engine.busy, earlier?.get(name)?.busy ?? 0) });
-    }
-    return kept;
-  }
-
-  /** A GPU inside a processor works from the host's memory, so all regions count. */
-  private bytesOf({ memory }: Client): number | null {
-    const counted = [...memory].filter(([region]) => this.isIntegrated || OWN_MEMORY.test(region));
-    return memory.size === 0 ? null : sum(counted.map(([, bytes]) => bytes));
   }
 }

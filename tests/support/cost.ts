@@ -1,0 +1,60 @@
+// For benchmarks: what processes cost, and a crowd for them to run among.
+import { readdirSync, readFileSync } from "node:fs";
+import { startProcess } from "./processes";
+import { until } from "./wait";
+
+export const pids = () => readdirSync("/proc").map(Number).filter(Boolean);
+
+/** A process may end between listing and reading. */
+export function readOrEmpty(path: string): string {
+  try {
+    return readFileSync(path, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+
+const threadsOf = (pid: number) => readdirSync(`/proc/${pid}/task`).map((thread) => `/proc/${pid}/task/${thread}`);
+const ofThread = (thread: string) => Number.parseInt(readOrEmpty(`${thread}/schedstat`) || "0", 10) / 1e6;
+const statFields = (pid: number) =>
+  readOrEmpty(`/proc/${pid}/stat`)
+    .replace(/^.*\) /s, "")
+    .split(" ")
+    .map(Number);
+
+function withDescendants(roots: number[]): number[] {
+  const children = pids().filter((pid) => !roots.includes(pid) && roots.includes(statFields(pid)[1]));
+  return children.length > 0 ? withDescendants([...roots, ...children]) : roots;
+}
+
+/** Every thread to the nanosecond, and children that have ended to the 10 ms tick. */
+export function cpuMilliseconds(roots: number[]): number {
+  const ofProcess = (pid: number) => sum(threadsOf(pid).map(ofThread)) + 10 * sum(statFields(pid).slice(13, 15));
+  return sum(withDescendants(roots).map(ofProcess));
+}
+
+/** Only the agent's native threads, which call drivers, read sysfs and search /proc. */
+export function laneMilliseconds(pid: number): number {
+  const lanes = threadsOf(pid).filter((thread) => readOrEmpty(`${thread}/comm`) === "warpwatch-lane\n");
+  return sum(lanes.map(ofThread));
+}
+
+export const residentMebibytes = (roots: number[]) =>
+  sum(
+    withDescendants(roots).map((pid) => Number(readOrEmpty(`/proc/${pid}/status`).match(/VmRSS:\s*(\d+)/)?.[1] ?? 0)),
+  ) / 1024;
+
+/** Their shell ends them, by their ids, when it is stopped or its input closes. */
+const SLEEPERS = `
+  trap 'kill $pids 2>/dev/null; pids=; wait; exit' INT TERM EXIT
+  for _ in $(seq "$1"); do sleep 86400 >/dev/null 2>&1 & pids="$pids $!"; done
+  echo started
+  read -r _`;
+
+export async function startSleepers(count: number) {
+  const running = startProcess("sh", ["-c", SLEEPERS, "sh", `${count}`]);
+  await until(`${count} sleepers`, () => running.stdout.includes("started"), 300);
+  return running;
+}
