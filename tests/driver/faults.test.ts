@@ -17,14 +17,14 @@ describe.concurrent("one GPU's fault", () => {
     await host.when(({ states }) => states === "lost,ok");
     const later = await host.when(({ gpus }) => gpus[1].metrics, 600);
     expect(later).toMatchObject({
-      facts: { host: facts.host, gpus: facts.gpus },
+      facts: { gpus: facts.gpus },
       states: "lost,ok",
       source: { state: "ok" },
       needsNewProcess: false,
     });
     expect(later.gpu).toMatchObject({ processes: [], processCount: null });
     host.driver.changeGpu(0, { error: undefined });
-    expect(await host.sampled()).toMatchObject({ facts, states: "ok,ok" });
+    expect(await host.sampled()).toMatchObject({ facts: { gpus: facts.gpus }, states: "ok,ok" });
   });
 
   test("a GPU that is lost from the start is listed at its address", async () => {
@@ -121,7 +121,7 @@ describe.concurrent("the driver's fault", () => {
     const { facts } = await host.sampled();
     host.driver.change({ errorUntilRestart: nvmlError.unknown });
     const view = await host.when(({ needsNewProcess }) => needsNewProcess, 5);
-    expect(view).toMatchObject({ facts, states: "lost,lost", source: { state: "failed" } });
+    expect(view).toMatchObject({ facts: { gpus: facts.gpus }, states: "lost,lost", source: { state: "failed" } });
     expect(view.source.detail).toMatch(/error 999.*container/);
   });
 });

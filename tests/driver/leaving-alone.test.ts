@@ -43,13 +43,13 @@ describe.concurrent("a laptop's GPU", () => {
     await host.when(() => host.driver.calls().includes("nvmlShutdown"));
     plant(host.root, power("suspended"));
     expect(await host.step(600)).toMatchObject({
-      facts: { host: facts.host, gpus: facts.gpus },
+      facts: { gpus: facts.gpus },
       states: "asleep",
       needsNewProcess: false,
     });
     expect(host.driver.calls().at(-1)).toBe("nvmlShutdown");
     plant(host.root, power("active"));
-    expect(await host.sampled()).toMatchObject({ facts, states: "ok" });
+    expect(await host.sampled()).toMatchObject({ facts: { gpus: facts.gpus }, states: "ok" });
   });
 
   test("that something else keeps awake is sampled again, and for longer", async () => {

@@ -200,7 +200,7 @@ describe.concurrent("identity", () => {
 describe.concurrent("rhythms", () => {
   test("processes are read every few seconds and facts every few minutes", async () => {
     const host = watch(machineWith(madeUpGpu(0)));
-    await host.when(({ facts }) => facts.opencl, 0);
+    await host.when(({ isSurveying }) => !isSurveying, 0);
     await host.when(({ gpu }) => gpu.metrics, 3);
     host.driver.changeGpu(0, { utilization: 7, compute: [{ pid: 5 }], powerLimitMilliwatts: 100_000 });
     const second = await host.step();

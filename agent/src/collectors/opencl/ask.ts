@@ -86,9 +86,9 @@ async function askLoaders({ loaders, drivers }: Installation, options: ChildOpti
 }
 
 export async function askAll(installation: Installation, patience: Patience): Promise<Answers> {
-  if (installation.loaders.length === 0) return { loaders: [], alone: [] };
   // PoCL has no devices unless it can write to its cache, and the agent's account has no home.
-  const cache = await mkdtemp(join(tmpdir(), "warpwatch-opencl-")).catch(() => undefined);
+  const hasPocl = installation.drivers.some(({ path }) => path.includes("pocl"));
+  const cache = hasPocl ? await mkdtemp(join(tmpdir(), "warpwatch-opencl-")).catch(() => undefined) : undefined;
   const settings = Object.fromEntries(Object.entries(process.env).filter(([name]) => SETTINGS.test(name)));
   const env = { ...settings, POCL_CACHE_DIR: cache, ...driverEnvironment() };
   const answers = await askLoaders(installation, { ...patience, env });
