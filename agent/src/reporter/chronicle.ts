@@ -1,4 +1,4 @@
-import { afterBoot, type Change, diffFacts, type Ledger } from "@warpwatch/model";
+import { afterBoot, type Change, diffFacts, type Ledger, type Status } from "@warpwatch/model";
 import { Inputs } from "../collectors/changes";
 import type { Observation } from "../collectors/sampler";
 
@@ -13,9 +13,16 @@ export interface ChronicleEntry {
 
 const NOTHING: ChronicleEntry = { changes: [] };
 
+/** All that the diff reads of a status, whose processes change every few seconds. */
+const statesOf = ({ sources, gpus }: Status): unknown[] => [
+  ...sources.map(({ state }) => state),
+  ...gpus.flatMap(({ state, processCount }) => [state, processCount === null]),
+];
+
 /** Turns a host's observations into its timeline's changes of fact. */
 export class Chronicle {
   private readonly inputs = new Inputs();
+  private readonly essentials = new Inputs();
   private isBehind = false;
   private hasHistory: boolean;
 
@@ -24,7 +31,9 @@ export class Chronicle {
   }
 
   next({ facts, status }: Observation, isKnown: boolean, hasBooted: boolean): ChronicleEntry {
-    if (!this.inputs.differ([facts, status, isKnown]) && !this.isBehind && !hasBooted) return NOTHING;
+    const hasNews =
+      this.inputs.differ([facts, status, isKnown]) && this.essentials.differ([facts, isKnown, ...statesOf(status)]);
+    if (!hasNews && !this.isBehind && !hasBooted) return NOTHING;
     const before = hasBooted ? afterBoot(this.ledger) : this.ledger;
     const { ledger, changes, hasMore } = diffFacts(before, { facts, status, isKnown }, CHANGES_PER_SECOND);
     const isSame = JSON.stringify(ledger) === JSON.stringify(this.ledger);
