@@ -1,21 +1,9 @@
-import { expect, type Page } from "@playwright/test";
-import axe from "axe-core";
+import { expect } from "@playwright/test";
 import { apiAt } from "../support/api";
 import { freePort, startWarpwatch } from "../support/processes";
 import { until } from "../support/wait";
+import { expectAccessible } from "./accessible";
 import { button, connection, test } from "./fixtures";
-
-async function expectAccessible(page: Page) {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate<axe.AxeResults>("axe.run({ resultTypes: ['violations'] })");
-  const serious = violations
-    .filter(({ impact }) => impact === "serious" || impact === "critical")
-    .map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
-  expect.soft(serious, page.url()).toEqual([]);
-  expect
-    .soft(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth), page.url())
-    .toBeLessThanOrEqual(0);
-}
 
 test("every page of the demo says so, and is accessible when light and wide or dark and narrow", async ({ page }) => {
   const address = `127.0.0.1:${await freePort()}`;

@@ -9,7 +9,7 @@ const rowsOf = (...sides) =>
 
 test("capabilities are compared feature by feature, without the rows of cards", () => {
   const rows = rowsOf(capability("1.0"), capability("1.3"), capability("9.0"));
-  expect(rows.doubles).toMatchObject({ cells: ["no", "yes", "yes"], differs: [false, true, true] });
+  expect(rows.doubles).toMatchObject({ cells: ["no", "yes", "yes"], differs: [false, true, false] });
   expect(rows.warpSize.differs).toEqual([false, false, false]);
   expect(rows.memoryTotalBytes).toBeUndefined();
 });

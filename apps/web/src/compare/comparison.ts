@@ -22,7 +22,7 @@ export interface ComparedRow {
   means: string | undefined;
   /** One for each side. Null is unknown. */
   cells: (string | null)[];
-  /** Whether each cell differs from the first that has a value. */
+  /** Whether each cell differs from the nearest one before it that has a value. */
   differs: boolean[];
 }
 
@@ -53,14 +53,20 @@ function featureCell(feature: CapabilityFeature, { gpu, capability }: Side): str
   return gpu && (isNvidia(gpu) || own?.appliesTo(gpu)) ? null : NOT_APPLICABLE;
 }
 
-export const hasValue = (cell: string | null): cell is string => cell !== null && cell !== NOT_APPLICABLE;
+const hasValue = (cell: string | null): cell is string => cell !== null && cell !== NOT_APPLICABLE;
+
+/** Where a card sits says nothing of what it can do, and its capability is shown with the fleet's count. */
+const NOT_COMPARED: GpuFact["key"][] = ["numaNode", "pcieSlot", "computeCapability"];
+
+function differences(cells: (string | null)[]): boolean[] {
+  return cells.map((cell, at) => hasValue(cell) && cell !== (cells.slice(0, at).findLast(hasValue) ?? cell));
+}
 
 export function compare(sides: readonly Side[]): ComparedGroup[] {
   const isShared = (fact: GpuFact): boolean => capabilityFeatures.some(({ key }) => key === fact.key);
   const rows = [
     ...gpuFacts
-      // Where a card sits says nothing of what it can do.
-      .filter((fact) => !isShared(fact) && fact.key !== "numaNode" && fact.key !== "computeCapability")
+      .filter((fact) => !isShared(fact) && !NOT_COMPARED.includes(fact.key))
       .map((fact) => ({ ...fact, cells: sides.map((side) => factCell(fact, side)) })),
     ...capabilityFeatures.map((feature) => ({
       ...feature,
@@ -68,14 +74,11 @@ export function compare(sides: readonly Side[]): ComparedGroup[] {
       cells: sides.map((side) => featureCell(feature, side)),
     })),
   ].filter(({ cells }) => cells.some((cell) => cell !== NOT_APPLICABLE));
-  return [...new Set(rows.map(({ group }) => group))].map((name) => ({
+  return [...new Set(["Design", ...rows.map(({ group }) => group)])].map((name) => ({
     name,
     rows: rows
       .filter(({ group }) => group === name)
-      .map(({ key, label, means, cells }) => {
-        const first = cells.find(hasValue);
-        return { key, label, means, cells, differs: cells.map((cell) => hasValue(cell) && cell !== first) };
-      }),
+      .map(({ key, label, means, cells }) => ({ key, label, means, cells, differs: differences(cells) })),
   }));
 }
 

@@ -24,7 +24,7 @@ test("an unknown fact is never a zero or a no", () => {
 
 test("an integrated Intel GPU has no lines for CUDA, NVLink or PCIe", () => {
   const gpu = gpuWith({ vendor: "intel", integrated: true });
-  expect(Object.keys(linesOf(gpu)).filter((label) => /SM|MIG|NVLink|capability|Warp|allows/.test(label))).toEqual([]);
+  expect(Object.keys(linesOf(gpu)).filter((label) => /SM|MIG|NVLink|capability|Warp|PCIe/.test(label))).toEqual([]);
   expect(readLink(gpu)).toBeNull();
 });
 

@@ -103,8 +103,8 @@ export const gpuFacts: readonly GpuFact[] = [
     { key: "hasVideoEncoder", label: "Video encode", means: "Whether it has hardware that encodes video." },
   ]),
   ...factsOf("Connections", [
-    { key: "pcieCard", label: "Card allows", appliesTo: isOnPcie, read: ({ pcieCard }) => describePcie(pcieCard) },
-    { key: "pcieSlot", label: "Slot allows", appliesTo: isOnPcie, read: ({ pcieSlot }) => describePcie(pcieSlot) },
+    { key: "pcieCard", label: "PCIe of the card", appliesTo: isOnPcie, read: ({ pcieCard }) => describePcie(pcieCard) },
+    { key: "pcieSlot", label: "PCIe of the slot", appliesTo: isOnPcie, read: ({ pcieSlot }) => describePcie(pcieSlot) },
     cuda({ key: "nvlinkCount", label: "NVLink", means: "NVIDIA's direct links between GPUs.", read: nvlinks }),
     {
       key: "numaNode",

@@ -13,7 +13,7 @@ import { DEFAULT_RANGE, HistoryBar } from "../host/history-bar";
 import { ProcessesCard } from "../host/processes";
 import { useHost } from "../host/use-host";
 import { type ApiError, get } from "../lib/api";
-import { gpuTitle } from "../lib/format";
+import { gpuLabel, gpuTitle } from "../lib/format";
 import { gpuPath, hostPath } from "../lib/paths";
 import { useQuery } from "../lib/use-query";
 import { useNow } from "../live/hooks";
@@ -33,9 +33,9 @@ function Siblings({ gpus, currentId }: { gpus: FleetGpu[]; currentId: string }):
   if (gpus.length < 2) return null;
   return (
     <Tabs label="GPUs of this host">
-      {gpus.map(({ id, index }, at) => (
-        <Tab key={id} href={gpuPath(id) + (query && `?${query}`)} current={id === currentId}>
-          #{index ?? at}
+      {gpus.map((gpu) => (
+        <Tab key={gpu.id} href={gpuPath(gpu.id) + (query && `?${query}`)} current={gpu.id === currentId}>
+          {gpuLabel(gpu)}
         </Tab>
       ))}
     </Tabs>
@@ -84,7 +84,7 @@ function Gpu({ gpu, host }: { gpu: FleetGpu; host: HostDetail | undefined }): Re
       <CapabilityCard gpu={gpu} />
       {host && <GpuOpenclCard gpu={gpu} opencl={host.opencl} />}
       <EventsCard events={events} />
-      <ChangesCard of={gpuPath(gpu.id)} />
+      <ChangesCard of={gpuPath(gpu.id)} namesHosts />
     </>
   );
 }

@@ -3,17 +3,12 @@ import type { ReactNode } from "react";
 import type { Mark } from "../charts/marks";
 import type { Range } from "../charts/range";
 import { useRangeFetch } from "../charts/use-timeline";
-import { formatNumber, gpuTitle } from "../lib/format";
+import { formatNumber, gpuTitle, type NamedGpu } from "../lib/format";
 import { formatDuration, formatMoment, secondsOf } from "../lib/time";
 import { changeOf, changeText } from "../timeline/change";
 import { Card } from "../ui/layout";
 import { Notice, Status } from "../ui/status";
 import { Table } from "../ui/table";
-
-interface NamedGpu {
-  id: string;
-  index: number | null;
-}
 
 function markOf({ t, kind, gpuId, data }: FleetEvent, gpus: NamedGpu[]): Mark {
   const second = secondsOf(t);
@@ -51,7 +46,7 @@ export function useEvents(of: string, hostId: string, range: Range, gpus: NamedG
 
 export function EventsCard({ events: { marks, incomplete, failure } }: { events: Events }): ReactNode {
   return (
-    <Card title="Events">
+    <Card title="Events" about="In the range of the charts, where they are marked.">
       {failure && <Notice tone="fault">{failure}</Notice>}
       {incomplete && (
         <Notice tone="plain">

@@ -1,6 +1,6 @@
 "use client";
 
-import { type GpuMetricName, type HostDetail, hostMetrics } from "@warpwatch/model";
+import { type FleetGpu, type GpuMetricName, type HostDetail, hostMetrics } from "@warpwatch/model";
 import { useParams, useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { HostBinaries } from "../binaries/host-binaries";
@@ -9,7 +9,8 @@ import { ChartGrid } from "../charts/chart-grid";
 import { type ChartSpec, metricChart } from "../charts/lines";
 import { useTimeline } from "../charts/use-timeline";
 import { modelsOf } from "../fleet/model";
-import { counted } from "../lib/format";
+import { isNvidia } from "../gpu/capability";
+import { counted, gpuLabel } from "../lib/format";
 import { hostPath } from "../lib/paths";
 import { formatMoment, secondsOf } from "../lib/time";
 import { useNow } from "../live/hooks";
@@ -40,11 +41,14 @@ const PER_GPU: GpuMetricName[] = [
   "pcieRxBytesPerSecond",
 ];
 
+/** Other makers' drivers have no PCIe counters. */
+const mayReport = (gpu: FleetGpu, metric: GpuMetricName): boolean => isNvidia(gpu) || metric !== "pcieRxBytesPerSecond";
+
 function chartsOf({ gpus, facts }: HostDetail): ChartSpec[] {
-  const gpuCharts = (gpus.length > 0 ? PER_GPU : []).map((metric) => ({
+  const gpuCharts = PER_GPU.filter((metric) => gpus.some((gpu) => mayReport(gpu, metric))).map((metric) => ({
     ...metricChart(metric),
     ceiling: metric === "memoryUsedBytes" ? Math.max(...gpus.map((gpu) => gpu.memoryTotalBytes ?? 0)) : null,
-    lines: gpus.map(({ id, index }) => ({ label: index === null ? id.slice(-6) : `#${index}`, metric, gpuId: id })),
+    lines: gpus.map((gpu) => ({ label: gpuLabel(gpu), metric, gpuId: gpu.id })),
   }));
   const hostCharts = hostMetrics.map(({ name }) => ({
     ...metricChart(name),

@@ -1,6 +1,6 @@
 import type { FleetGpu, GpuProcess } from "@warpwatch/model";
 import type { ReactNode } from "react";
-import { counted, formatValue, gpuTitle } from "../lib/format";
+import { counted, formatValue, gpuLabel, gpuTitle } from "../lib/format";
 import { Card, Muted, Reported, Row } from "../ui/layout";
 import { Notice } from "../ui/status";
 import { type Column, Table } from "../ui/table";
@@ -64,7 +64,7 @@ export function ProcessesCard({ gpus, stale }: { gpus: FleetGpu[]; stale: boolea
         <Table
           label="Processes"
           items={listed}
-          columns={gpus.length > 1 ? [{ name: "GPU", cell: ({ gpu }) => gpu.index }, ...shown] : shown}
+          columns={gpus.length > 1 ? [{ name: "GPU", cell: ({ gpu }) => gpuLabel(gpu) }, ...shown] : shown}
           keyOf={({ gpu, pid }, at) => `${gpu.id} ${pid} ${at}`}
           isStale={() => stale}
           empty={gpus.some((gpu) => gpu.processesHidden) ? "No processes that the agent may see." : "No processes."}

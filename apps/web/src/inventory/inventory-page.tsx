@@ -14,7 +14,7 @@ import { counted } from "../lib/format";
 import { usePages } from "../lib/use-pages";
 import { changeQuery, type QueryChange, useQuery } from "../lib/use-query";
 import { PageTabs } from "../shell/page-tabs";
-import { ChangesCard } from "../timeline/changes-card";
+import { FleetChanges } from "../timeline/changes-card";
 import { Button, DownloadButton } from "../ui/controls";
 import { Fetched } from "../ui/fetched";
 import { Empty, Muted, Row, Spread, Title } from "../ui/layout";
@@ -139,7 +139,7 @@ export function InventoryPage(): ReactNode {
         heading={<h1>Inventory</h1>}
         tabs={[
           { key: "facts", label: "Facts", content: listing },
-          { key: "changes", label: "Changes", content: <ChangesCard of="" gpus={[]} /> },
+          { key: "changes", label: "Changes", content: <FleetChanges /> },
         ]}
       />
     </>

@@ -62,7 +62,9 @@ function widthOf({ key, label, unit }: InventoryColumn, rows: InventoryRow[]): s
     (most, { values }) => Math.max(most, (factText(values[key], unit) ?? NOT_REPORTED).length),
     0,
   );
-  return `calc(${Math.max(label.length + 1, Math.min(WIDEST_CHARACTERS, longest)) * 0.92}ch + 30px)`;
+  // A heading has two lines.
+  const heading = Math.max(label.length / 2 + 1, ...label.split(" ").map((word) => word.length)) + 1;
+  return `calc(${Math.max(heading, Math.min(WIDEST_CHARACTERS, longest)) * 0.92}ch + 26px)`;
 }
 
 interface InventoryTableProps {

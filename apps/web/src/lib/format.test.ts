@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatMemory, formatValue, shortModel } from "./format";
+import { formatMemory, formatValue, gpuLabel, gpuTitle, shortModel } from "./format";
 import { formatDuration } from "./time";
 
 test.each([
@@ -28,6 +28,17 @@ test("a duration takes its largest unit, and is never negative", () => {
   expect([-2, 59.9, 60, 7200, 172_800].map(formatDuration)).toEqual(["0 s", "59 s", "1 min", "2 h", "2 days"]);
 });
 
+test("a GPU with no index goes by its PCI address", () => {
+  const gpus = [{ index: 0 }, { pciAddress: "0000:03:00.0" }, { pciAddress: "0001:03:00.0" }, {}];
+  const named = gpus.map((gpu) => ({ id: "at-0123456789", index: null, ...gpu }));
+  expect(named.map(gpuTitle)).toEqual(["GPU 0", "GPU 03:00.0", "GPU 0001:03:00.0", "GPU"]);
+  expect(named.map(gpuLabel)).toEqual(["#0", "03:00.0", "0001:03:00.0", "456789"]);
+});
+
 test("a model loses its maker's prefixes only", () => {
-  expect(["NVIDIA GeForce RTX 4090", "Tesla T4", "Arc A770"].map(shortModel)).toEqual(["RTX 4090", "T4", "Arc A770"]);
+  expect(["NVIDIA GeForce RTX 4090", "Tesla T4", "Intel Arc A770"].map(shortModel)).toEqual([
+    "RTX 4090",
+    "T4",
+    "Arc A770",
+  ]);
 });

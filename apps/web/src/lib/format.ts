@@ -56,9 +56,23 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
 
 /** A model's name without the maker's prefixes, which every row would repeat. */
 export function shortModel(name: string): string {
-  return name.replace(/^(NVIDIA )?(GeForce |Tesla )?(?=.)/, "");
+  return name.replace(/^(NVIDIA |AMD (?=Radeon|Instinct)|Intel (?=Arc|Iris|UHD))?(GeForce |Tesla )?(?=.)/, "");
 }
 
-export function gpuTitle({ index }: { index: number | null }): string {
-  return index === null ? "GPU" : `GPU ${index}`;
+export interface NamedGpu {
+  id: string;
+  index: number | null;
+  pciAddress?: string | null;
+}
+
+/** Only NVIDIA's driver numbers its GPUs. The others go by their place on the bus. */
+const placeOf = ({ pciAddress }: NamedGpu): string | undefined => pciAddress?.replace(/^0+:/, "");
+
+/** Tells a GPU from the others in its host. */
+export function gpuLabel(gpu: NamedGpu): string {
+  return gpu.index === null ? (placeOf(gpu) ?? gpu.id.slice(-6)) : `#${gpu.index}`;
+}
+
+export function gpuTitle(gpu: NamedGpu): string {
+  return `GPU ${gpu.index ?? placeOf(gpu) ?? ""}`.trim();
 }

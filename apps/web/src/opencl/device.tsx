@@ -1,4 +1,4 @@
-import { type FleetGpu, type OpenclDevice, openclTypeWords, shellWord } from "@warpwatch/model";
+import { type FleetGpu, type OpenclDevice, openclTypeWords } from "@warpwatch/model";
 import type { ReactNode } from "react";
 import { factText, joinKnown } from "../lib/fact-text";
 import { gpuTitle } from "../lib/format";
@@ -51,7 +51,7 @@ interface DeviceProps {
 }
 
 export function DeviceFold({ listed, gpus, startsOpen }: DeviceProps): ReactNode {
-  const { device, isDefault, isOpencvDefault } = listed;
+  const { device, defaults, forOpencv } = listed;
   const gpu = gpus.find(({ id }) => id === device.gpuId);
   const link = gpu && <TextLink href={gpuPath(gpu.id)}>{`${gpuTitle(gpu)} · ${gpu.name}`}</TextLink>;
   const physical: Fact[] = link ? [["Physical GPU", link]] : [];
@@ -62,8 +62,9 @@ export function DeviceFold({ listed, gpus, startsOpen }: DeviceProps): ReactNode
         <>
           <strong>{device.name}</strong>
           <Muted>{gpu ? gpuTitle(gpu) : openclTypeWords[device.type]}</Muted>
-          {isDefault && <Tag>default</Tag>}
-          {isOpencvDefault && <Tag>OpenCV's default</Tag>}
+          {defaults.map((words) => (
+            <Tag key={words}>{words}</Tag>
+          ))}
           {device.available === false && <Status tone="warning">not available</Status>}
         </>
       }
@@ -73,11 +74,7 @@ export function DeviceFold({ listed, gpus, startsOpen }: DeviceProps): ReactNode
         <Facts facts={[...identityFacts(listed), ...physical]} />
         <Facts facts={limitFacts(device)} />
       </Columns>
-      {device.opencvDevice ? (
-        <Copyable text={`OPENCV_OPENCL_DEVICE=${shellWord(device.opencvDevice)}`} />
-      ) : (
-        <Muted>No value of OPENCV_OPENCL_DEVICE is known to select it.</Muted>
-      )}
+      {forOpencv ? <Copyable text={forOpencv} /> : <Muted>No value of OPENCV_OPENCL_DEVICE selects it.</Muted>}
     </Fold>
   );
 }

@@ -1,31 +1,39 @@
 import { expect, test } from "vitest";
 import { devicesOf, hasOpenclFault } from "./devices";
 
+const [cpu, gpu] = [0, 1].map((platform) => ({ platform, device: 0 }));
+const loader = (path, names, platforms, defaultDevice, opencvDefaultDevice, state = "ok") => ({
+  path,
+  names,
+  platforms,
+  defaultDevice,
+  opencvDefaultDevice,
+  state,
+});
+const toolkits = loader("/cuda/loader", ["libOpenCL.so.1"], [1, 0], gpu, gpu);
+const unasked = loader("/tmp/loader", [], [], null, null, "untrusted");
 const opencl = {
   platforms: [
-    { state: "ok", devices: [{ name: "cpu" }] },
-    { state: "ok", devices: [{ name: "first" }, { name: "second" }] },
+    { state: "ok", devices: [{ opencvDevice: "PoCL:CPU:0" }] },
+    { state: "ok", devices: [{ opencvDevice: "NVIDIA CUDA:GPU:0" }] },
   ],
-  loaders: [
-    {
-      state: "ok",
-      platforms: [0, 1],
-      defaultDevice: { platform: 0, device: 0 },
-      opencvDefaultDevice: { platform: 1, device: 0 },
-    },
-    { state: "ok", platforms: [0], defaultDevice: { platform: 0, device: 0 }, opencvDefaultDevice: null },
-    { state: "untrusted", platforms: [], defaultDevice: null, opencvDefaultDevice: null },
-  ],
+  loaders: [toolkits, loader("/lib/loader", ["libOpenCL.so"], [0], cpu, null), unasked],
 };
 
-test("each device knows the loaders that show it, and whose default it is", () => {
-  expect(
-    devicesOf(opencl).map((each) => [each.device.name, each.loaders.length, each.isDefault, each.isOpencvDefault]),
-  ).toEqual([
-    ["cpu", 2, true, false],
-    ["first", 1, false, true],
-    ["second", 1, false, false],
+test("a GPU that OpenCV's own loader hides is not called its default", () => {
+  expect(devicesOf(opencl)).toMatchObject([
+    { defaults: ["default through libOpenCL.so"], forOpencv: "OPENCV_OPENCL_DEVICE=PoCL:CPU:0" },
+    {
+      defaults: ["default through libOpenCL.so.1"],
+      forOpencv: "OPENCV_OPENCL_RUNTIME=/cuda/loader OPENCV_OPENCL_DEVICE='NVIDIA CUDA:GPU:0'",
+      loaders: [toolkits],
+    },
   ]);
+});
+
+test("with one loader that programs open, a default needs no qualification", () => {
+  const devices = devicesOf({ ...opencl, loaders: [toolkits, unasked] });
+  expect(devices.map(({ defaults }) => defaults)).toEqual([[], ["default", "OpenCV's default"]]);
 });
 
 test("a hung platform is a fault, and a loader that was not asked is none", () => {

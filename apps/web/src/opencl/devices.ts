@@ -1,4 +1,11 @@
-import type { Opencl, OpenclDevice, OpenclLoader, OpenclPlatform } from "@warpwatch/model";
+import {
+  type Opencl,
+  type OpenclDevice,
+  type OpenclLoader,
+  type OpenclPlatform,
+  opencvLoaderOf,
+  opencvSettings,
+} from "@warpwatch/model";
 
 /** A device with what the loaders say of it. */
 export interface ListedDevice {
@@ -6,15 +13,26 @@ export interface ListedDevice {
   device: OpenclDevice;
   platform: OpenclPlatform;
   loaders: OpenclLoader[];
-  /** Through at least one loader. */
-  isDefault: boolean;
-  isOpencvDefault: boolean;
+  /** Whose default it is, in words. */
+  defaults: string[];
+  /** The variables that put OpenCV on it, for a shell. */
+  forOpencv: string | null;
 }
 
 type Place = OpenclLoader["defaultDevice"];
 
 export const deviceAt = ({ platforms }: Opencl, place: Place): OpenclDevice | undefined =>
   place ? platforms[place.platform]?.devices[place.device] : undefined;
+
+function defaultsOf(opencl: Opencl, device: OpenclDevice): string[] {
+  // No program opens a loader that has no name, unless it is told to.
+  const opened = opencl.loaders.filter(({ names }) => names.length > 0);
+  const choosing = opened.filter(({ defaultDevice }) => deviceAt(opencl, defaultDevice) === device);
+  const through =
+    choosing.length < opened.length ? ` through ${choosing.flatMap(({ names }) => names).join(", ")}` : "";
+  const isOpencvs = deviceAt(opencl, opencvLoaderOf(opencl.loaders)?.opencvDefaultDevice ?? null) === device;
+  return [...(choosing.length > 0 ? [`default${through}`] : []), ...(isOpencvs ? ["OpenCV's default"] : [])];
+}
 
 export function devicesOf(opencl: Opencl): ListedDevice[] {
   return opencl.platforms.flatMap((platform, platformAt) =>
@@ -23,8 +41,8 @@ export function devicesOf(opencl: Opencl): ListedDevice[] {
       device,
       platform,
       loaders: opencl.loaders.filter(({ platforms }) => platforms.includes(platformAt)),
-      isDefault: opencl.loaders.some(({ defaultDevice }) => deviceAt(opencl, defaultDevice) === device),
-      isOpencvDefault: opencl.loaders.some(({ opencvDefaultDevice: place }) => deviceAt(opencl, place) === device),
+      defaults: defaultsOf(opencl, device),
+      forOpencv: opencvSettings(device, platformAt, opencl.loaders),
     })),
   );
 }

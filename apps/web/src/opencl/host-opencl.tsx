@@ -1,12 +1,19 @@
-import { type FleetGpu, type Opencl, type OpenclLoader, type OpenclPlatform, openclTypeWords } from "@warpwatch/model";
+import {
+  type FleetGpu,
+  type Opencl,
+  type OpenclLoader,
+  type OpenclPlatform,
+  openclTypeWords,
+  opencvLoaderOf,
+} from "@warpwatch/model";
 import type { ReactNode } from "react";
 import { joinKnown } from "../lib/fact-text";
 import { gpuTitle } from "../lib/format";
 import { Copyable } from "../ui/copyable";
-import { Facts } from "../ui/facts";
+import { type Fact, Facts } from "../ui/facts";
 import { Folds } from "../ui/fold";
 import { Card, Columns, Empty, Muted, Stack } from "../ui/layout";
-import { Notice } from "../ui/status";
+import { Notice, Status } from "../ui/status";
 import { DeviceFold } from "./device";
 import { deviceAt, devicesOf, isFault } from "./devices";
 
@@ -25,9 +32,9 @@ function Trouble({ of: { state, detail } }: { of: OpenclLoader | OpenclPlatform 
 }
 
 function Loader({ loader, opencl, gpus }: { loader: OpenclLoader; opencl: Opencl; gpus: FleetGpu[] }): ReactNode {
-  function gets(place: OpenclLoader["defaultDevice"], otherwise: string): ReactNode {
+  function gets(place: OpenclLoader["defaultDevice"], otherwise: ReactNode): ReactNode {
     const device = deviceAt(opencl, place);
-    if (!device) return otherwise;
+    if (!device) return loader.state === "ok" ? otherwise : null;
     const gpu = gpus.find(({ id }) => id === device.gpuId);
     return (
       <>
@@ -36,9 +43,15 @@ function Loader({ loader, opencl, gpus }: { loader: OpenclLoader; opencl: Opencl
     );
   }
   const platforms = joinKnown(loader.platforms.map((at) => opencl.platforms[at]?.name));
+  const onCpu = "no device, so it runs on the CPU";
+  const forOpencv: Fact = [
+    "OpenCV gets",
+    gets(loader.opencvDefaultDevice, gpus.length > 0 ? <Status tone="warning">{onCpu}</Status> : onCpu),
+    "OpenCV opens this loader. This is its choice while OPENCV_OPENCL_DEVICE is not set.",
+  ];
   return (
     <Stack>
-      <h3>{joinKnown(loader.names) ?? "Loader"}</h3>
+      <h3>{joinKnown(loader.names) ?? "Opened only by its path"}</h3>
       <Trouble of={loader} />
       <Facts
         facts={[
@@ -46,16 +59,10 @@ function Loader({ loader, opencl, gpus }: { loader: OpenclLoader; opencl: Opencl
           ["Platforms", platforms ?? (loader.state === "ok" ? "none" : null), "In the order that programs see them."],
           [
             "A program gets",
-            loader.state === "ok" || loader.defaultDevice ? gets(loader.defaultDevice, "no device") : null,
+            gets(loader.defaultDevice, "no device"),
             "The default device of the first platform, which a program that does not choose ends up on.",
           ],
-          [
-            "OpenCV gets",
-            loader.state === "ok" || loader.opencvDefaultDevice
-              ? gets(loader.opencvDefaultDevice, "no device: it runs on the CPU")
-              : null,
-            "Through this loader, when OPENCV_OPENCL_DEVICE is not set.",
-          ],
+          ...(loader === opencvLoaderOf(opencl.loaders) ? [forOpencv] : []),
         ]}
       />
     </Stack>

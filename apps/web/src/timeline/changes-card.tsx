@@ -1,10 +1,11 @@
-import type { FleetEvent, FleetGpu, Page } from "@warpwatch/model";
+import type { FleetEvent, Page } from "@warpwatch/model";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { gpuTitle } from "../lib/format";
+import { gpuTitle, type NamedGpu } from "../lib/format";
 import { gpuPath, hostPath } from "../lib/paths";
 import { formatMoment, HOUR, isoOf, secondsOf } from "../lib/time";
 import { usePages } from "../lib/use-pages";
+import { useFleet } from "../live/hooks";
 import { Button, TextLink } from "../ui/controls";
 import { Fetched } from "../ui/fetched";
 import { Card, Muted, Row } from "../ui/layout";
@@ -39,7 +40,7 @@ const host: Column<Listed> = {
   ),
 };
 
-function gpuColumn(gpus: FleetGpu[]): Column<Listed> {
+function gpuColumn(gpus: NamedGpu[]): Column<Listed> {
   return {
     name: "GPU",
     cell({ gpuId }) {
@@ -74,12 +75,13 @@ interface ChangesProps {
   /** The API's path of a host or GPU; empty for the fleet. */
   of: string;
   /** The GPUs to name. Without them the page is about one GPU. */
-  gpus?: FleetGpu[];
+  gpus?: NamedGpu[];
+  namesHosts?: boolean;
 }
 
-export function ChangesCard({ of, gpus }: ChangesProps): ReactNode {
+export function ChangesCard({ of, gpus, namesHosts }: ChangesProps): ReactNode {
   const answer = usePages<Page<FleetEvent>>(`${of}/events?${QUERY}`);
-  const columns = [time, ...(gpus?.length ? [] : [host]), ...(gpus ? [gpuColumn(gpus)] : []), ...change];
+  const columns = [time, ...(namesHosts ? [host] : []), ...(gpus ? [gpuColumn(gpus)] : []), ...change];
   return (
     <Card title="Changes" about="Every change of fact on record, newest first.">
       <Fetched answer={answer}>
@@ -105,4 +107,9 @@ export function ChangesCard({ of, gpus }: ChangesProps): ReactNode {
       )}
     </Card>
   );
+}
+
+export function FleetChanges(): ReactNode {
+  const gpus = [...(useFleet()?.values() ?? [])].flatMap(({ outline }) => outline.gpus);
+  return <ChangesCard of="" gpus={gpus} namesHosts />;
 }
