@@ -51,8 +51,9 @@ StartLimitIntervalSec=0
 [Service]
 User=$ACCOUNT
 SupplementaryGroups=$(device_groups)
-# NVML makes missing device files through the setuid nvidia-modprobe, which NoNewPrivileges disarms.
+# NVML and CUDA make missing device files through the setuid nvidia-modprobe, which NoNewPrivileges disarms.
 ExecStartPre=-+/bin/sh -c 'test -e /dev/nvidia0 || timeout -k 5 60 nvidia-smi -L >/dev/null 2>&1 || true'
+ExecStartPre=-+/bin/sh -c 'test -e /dev/nvidia-uvm || timeout -k 5 20 nvidia-modprobe -u -c 0 >/dev/null 2>&1 || true'
 $(service_lines)
 AmbientCapabilities=$granted
 CapabilityBoundingSet=$granted
