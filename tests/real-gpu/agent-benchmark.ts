@@ -2,12 +2,13 @@
 // npm run bench:agent -- [--seconds N] [--pairs N] [--processes N]
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { cpuMilliseconds, residentMebibytes, startSleepers, sum } from "../support/cost";
+import { cpuMilliseconds, startSleepers, sum, watchMemory } from "../support/cost";
 import { startProcess } from "../support/processes";
 import { mean, nvidiaSmi, python, startLoads, startRig, verdict } from "./rig";
 
 const RUN_SECONDS = 5;
 const WARM_UP_SECONDS = 15;
+const BUDGET_MIB = 80;
 
 const { values: flags } = parseArgs({
   options: {
@@ -18,30 +19,40 @@ const { values: flags } = parseArgs({
 });
 const usedGpuMebibytes = () => sum(nvidiaSmi("--query-gpu=memory.used").map(Number));
 
+type Loads = Awaited<ReturnType<typeof startLoads>>;
+type MemoryWatch = ReturnType<typeof watchMemory>;
+
 const rig = await startRig();
+
+/** Short-lived children are outside the steady budget, but not out of sight. */
+function reportBurst(when: string, { peak, secondsOver }: ReturnType<MemoryWatch["stop"]>) {
+  console.log(`     ${when}: a peak of ${peak.toFixed(1)} MiB, and over ${BUDGET_MIB} for ${secondsOver.toFixed(1)} s`);
+}
 
 async function measureGpuMemory() {
   const before = usedGpuMebibytes();
   await rig.install();
+  await rig.control("--stop");
+  const starting = watchMemory(rig.agentPids, BUDGET_MIB);
+  await rig.control("--start");
   await sleep(5000);
+  reportBurst("at start, while CUDA and OpenCL are asked", starting.stop());
   const taken = usedGpuMebibytes() - before;
   const listed = nvidiaSmi("--query-compute-apps=pid").length;
   verdict(taken === 0 && listed === 0, `GPU memory: ${taken} MiB taken, ${listed} processes on the GPU`);
 }
 
-async function measureCpuAndMemory(loads: Awaited<ReturnType<typeof startLoads>>) {
+async function measureCpuAndMemory(loads: Loads, newJob: MemoryWatch) {
   const gpustat = startProcess(python, ["-m", "gpustat", "--interval", "1", "--no-color"], { TERM: "xterm" });
   const monitors = [rig.agentPids(), [gpustat.child.pid as number]];
   await loads.run("matrix", WARM_UP_SECONDS);
   if (gpustat.child.exitCode !== null) throw new Error(`gpustat is needed in ${python}:\n${gpustat.output()}`);
-  let peaks = monitors.map(residentMebibytes);
-  const watch = setInterval(() => {
-    peaks = monitors.map((roots, index) => Math.max(peaks[index], residentMebibytes(roots)));
-  }, 1000);
+  reportBurst("while a new job's libraries are read", newJob.stop());
+  const watches = monitors.map((roots) => watchMemory(() => roots, BUDGET_MIB));
   const before = monitors.map(cpuMilliseconds);
   const { started, ended } = await loads.run("matrix", Number(flags.seconds));
   const [ours, theirs] = monitors.map((roots, index) => (cpuMilliseconds(roots) - before[index]) / (ended - started));
-  clearInterval(watch);
+  const peaks = watches.map((watch) => watch.stop().peak);
   await gpustat.stop("SIGINT");
 
   const [from, to] = [Math.ceil(started), Math.floor(ended) - 2].map((second) => new Date(second * 1000));
@@ -56,13 +67,13 @@ async function measureCpuAndMemory(loads: Awaited<ReturnType<typeof startLoads>>
     `CPU: ${ours.toFixed(2)} ms a second; gpustat ${theirs.toFixed(2)}; ratio ${(ours / theirs).toFixed(3)}, at most 0.2`,
   );
   verdict(
-    peaks[0] <= 80,
-    `peak resident memory: ${peaks[0].toFixed(1)} MiB, at most 80; gpustat ${peaks[1].toFixed(1)}`,
+    peaks[0] <= BUDGET_MIB,
+    `peak resident memory: ${peaks[0].toFixed(1)} MiB, at most ${BUDGET_MIB}; gpustat ${peaks[1].toFixed(1)}`,
   );
 }
 
 /** Runs in the order on, off, off, on, so that a drift in temperature falls on both alike. */
-async function measureSlowdown(loads: Awaited<ReturnType<typeof startLoads>>) {
+async function measureSlowdown(loads: Loads) {
   let running = true;
   async function rate(withAgent: boolean) {
     // The load goes on during the switch, so every timed run starts on a hot GPU.
@@ -93,11 +104,13 @@ async function measureSlowdown(loads: Awaited<ReturnType<typeof startLoads>>) {
 
 try {
   console.log(nvidiaSmi("--query-gpu=name,driver_version").join("\n"));
+  await measureGpuMemory();
   await startSleepers(Number(flags.processes));
   console.log(`${flags.processes} sleeping processes added`);
-  await measureGpuMemory();
+  const agent = rig.agentPids();
+  const newJob = watchMemory(() => agent, BUDGET_MIB);
   const loads = await startLoads();
-  await measureCpuAndMemory(loads);
+  await measureCpuAndMemory(loads, newJob);
   await measureSlowdown(loads);
 } finally {
   await rig.stop();

@@ -24,8 +24,12 @@ const statFields = (pid: number) =>
     .split(" ")
     .map(Number);
 
+/** Remembered, so that a crowded host can be looked at many times a second. */
+const parents = new Map<number, number>();
+const parentOf = (pid: number) => parents.get(pid) ?? parents.set(pid, statFields(pid)[1]).get(pid) ?? 0;
+
 function withDescendants(roots: number[]): number[] {
-  const children = pids().filter((pid) => !roots.includes(pid) && roots.includes(statFields(pid)[1]));
+  const children = pids().filter((pid) => !roots.includes(pid) && roots.includes(parentOf(pid)));
   return children.length > 0 ? withDescendants([...roots, ...children]) : roots;
 }
 
@@ -45,6 +49,24 @@ export const residentMebibytes = (roots: number[]) =>
   sum(
     withDescendants(roots).map((pid) => Number(readOrEmpty(`/proc/${pid}/status`).match(/VmRSS:\s*(\d+)/)?.[1] ?? 0)),
   ) / 1024;
+
+/** Looks 20 times a second, to catch short-lived children. `stop` gives the peak, and the seconds spent over `limit`. */
+export function watchMemory(roots: () => number[], limit: number) {
+  const seen = { peak: 0, secondsOver: 0 };
+  let lookedAt = performance.now();
+  const timer = setInterval(() => {
+    const mebibytes = residentMebibytes(roots());
+    seen.peak = Math.max(seen.peak, mebibytes);
+    if (mebibytes > limit) seen.secondsOver += (performance.now() - lookedAt) / 1000;
+    lookedAt = performance.now();
+  }, 50);
+  return {
+    stop() {
+      clearInterval(timer);
+      return seen;
+    },
+  };
+}
 
 /** Their shell ends them, by their ids, when it is stopped or its input closes. */
 const SLEEPERS = `
