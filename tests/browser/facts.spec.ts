@@ -79,12 +79,13 @@ test("a host's tabs show its software, OpenCL, binaries and changes, on a phone 
   await expect(region(page, "Installed kernels")).toContainText("running");
   await link(page, "Binaries").click();
   await expect(region(page, "Binaries")).toContainText("GTX 750 Ti (5.0) it does not start");
+  await expect(page.getByText(/^Fix: Rebuild for 5\.0[^:]*$/)).toBeVisible();
   await page.getByRole("radio", { name: "CMake" }).click();
   await expect(page.getByText("-DCMAKE_CUDA_ARCHITECTURES=50", { exact: true })).toBeVisible();
   await expectAccessible(page);
 
   await page.goto(`${demo.hostUrl("h200-01")}?tab=changes`);
-  await page.getByRole("row", { name: "Power limit 600 W → 700 W" }).getByTitle("Show the charts").click();
+  await page.getByRole("row", { name: "Power limit: 600 W → 700 W" }).getByTitle("Show the charts").click();
   await expect(region(page, "Power chart").getByTitle("GPU 0: Power limit: 600 W → 700 W")).toBeVisible();
   await expect(region(page, "Processes table")).toContainText(/SLURM_JOB_ID=(\d+)Slurm job \1/);
 });

@@ -9,7 +9,7 @@ import { Fold, Folds } from "../ui/fold";
 import { Card, Empty, Muted, Row, Stack } from "../ui/layout";
 import { Notice, Status, Tag } from "../ui/status";
 import { Term } from "../ui/term";
-import { gravestFirst, type HostFile, outcomes, sharesText } from "./outcomes";
+import { fixText, gravestFirst, type HostFile, outcomes, sharesText } from "./outcomes";
 
 const JIT_MEANS =
   "Just in time: the driver compiles the file's PTX at its first use, which can take from seconds to minutes.";
@@ -48,7 +48,7 @@ function StartOn({ start, gpus }: { start: Start; gpus: FleetGpu[] }): ReactNode
         <p>{start.reason}</p>
         {start.fix && (
           <p>
-            <strong>Fix:</strong> {start.fix}
+            <strong>Fix:</strong> {fixText(start)}
           </p>
         )}
       </div>

@@ -40,3 +40,8 @@ export function sharesText({
     percent > 0 && `${formatValue("percent", percent)} ${words}`;
   return joinKnown([share(nativePercent, "native"), share(jitPercent, "by JIT"), share(unusablePercent, "unusable")]);
 }
+
+/** The fix without its list of flags, which the page offers one by one to copy. */
+export function fixText({ fix, flags }: Start): string | null {
+  return flags ? (fix?.split(`: nvcc ${flags.nvcc}`)[0] ?? null) : fix;
+}

@@ -163,7 +163,7 @@ export function ComparePage(): ReactNode {
       <Title>Compare</Title>
       <Row>
         <h1>Compare</h1>
-        <Muted>A tinted value differs from the one to its left.</Muted>
+        <Muted>A tinted value differs from the one to its left. A dot means that the row does not apply.</Muted>
       </Row>
       <Fetched answer={answer}>
         {(loaded) => <Comparison loaded={loaded} selection={chosen ?? loaded.selection} />}

@@ -23,7 +23,8 @@ test("a GPU does not differ from its own capability, however each writes its fig
 test("unknown and meaningless cells are told apart, and neither is a difference", () => {
   const sides = [gpu({ vendor: "amd", architecture: "RDNA 3" }), gpu({ computeCapability: "99.0" }), capability("8.0")];
   const rows = rowsOf(...sides);
-  expect(rows.tensorCores).toMatchObject({ cells: [NOT_APPLICABLE, null, "yes"], differs: [false, false, false] });
+  expect(rows.doubles.cells).toEqual([null, null, "yes"]);
+  expect(rows.warpShuffle).toMatchObject({ cells: [NOT_APPLICABLE, null, "yes"], differs: [false, false, false] });
   expect(rows.architecture.cells).toEqual(["RDNA 3", null, "Ampere"]);
 });
 

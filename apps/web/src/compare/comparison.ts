@@ -50,7 +50,8 @@ function featureCell(feature: CapabilityFeature, { gpu, capability }: Side): str
   const reported = gpu && own?.read(gpu);
   if (reported) return reported;
   if (capability) return factText(feature.value(capability));
-  return gpu && (isNvidia(gpu) || own?.appliesTo(gpu)) ? null : NOT_APPLICABLE;
+  const isOfAnyMaker = feature.group === "Numbers" || feature.group === "Atomics";
+  return gpu && (isNvidia(gpu) || isOfAnyMaker || own?.appliesTo(gpu)) ? null : NOT_APPLICABLE;
 }
 
 const hasValue = (cell: string | null): cell is string => cell !== null && cell !== NOT_APPLICABLE;

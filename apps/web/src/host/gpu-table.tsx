@@ -64,8 +64,8 @@ const columns: Column<FleetGpu>[] = [
   metricColumn("utilizationPercent", ({ metrics: { utilizationPercent: value } }) =>
     metered(formatValue("percent", value), shareOf(value, 100)),
   ),
-  metricColumn("memoryUsedBytes", ({ metrics: { memoryUsedBytes: used }, memoryTotalBytes: total }) =>
-    metered(formatMemory(used, total), shareOf(used, total)),
+  metricColumn("memoryUsedBytes", ({ metrics: { memoryUsedBytes: used }, memoryTotalBytes: total, memoryShared }) =>
+    metered(formatMemory(used, total) + (memoryShared && used !== null ? ", shared" : ""), shareOf(used, total)),
   ),
   metricColumn("powerWatts"),
   metricColumn("temperatureCelsius"),

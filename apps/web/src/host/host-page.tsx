@@ -45,9 +45,13 @@ const PER_GPU: GpuMetricName[] = [
 const mayReport = (gpu: FleetGpu, metric: GpuMetricName): boolean => isNvidia(gpu) || metric !== "pcieRxBytesPerSecond";
 
 function chartsOf({ gpus, facts }: HostDetail): ChartSpec[] {
+  // The host's memory, which an integrated GPU shares, would flatten the lines of the cards beside it.
+  const cards = gpus.some(({ memoryShared }) => !memoryShared)
+    ? gpus.filter(({ memoryShared }) => !memoryShared)
+    : gpus;
   const gpuCharts = PER_GPU.filter((metric) => gpus.some((gpu) => mayReport(gpu, metric))).map((metric) => ({
     ...metricChart(metric),
-    ceiling: metric === "memoryUsedBytes" ? Math.max(...gpus.map((gpu) => gpu.memoryTotalBytes ?? 0)) : null,
+    ceiling: metric === "memoryUsedBytes" ? Math.max(...cards.map((gpu) => gpu.memoryTotalBytes ?? 0)) : null,
     lines: gpus.map((gpu) => ({ label: gpuLabel(gpu), metric, gpuId: gpu.id })),
   }));
   const hostCharts = hostMetrics.map(({ name }) => ({

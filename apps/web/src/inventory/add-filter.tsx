@@ -22,6 +22,11 @@ import styles from "./inventory.module.css";
 import { operatorWords } from "./query";
 
 const MOST_VALUES = 200;
+/** The table says yes and no, where a filter says true and false. */
+const TRUTHS = new Map([
+  ["yes", "true"],
+  ["no", "false"],
+]);
 
 interface AddFilterProps {
   /** Those in force, which narrow the values on offer. */
@@ -49,7 +54,7 @@ function ConditionForm({ column, conditions, onAdd }: AddFilterProps & { column:
       className={styles.condition}
       onSubmit={(event) => {
         event.preventDefault();
-        add(typed.trim());
+        add((column.kind === "boolean" && TRUTHS.get(typed.trim().toLowerCase())) || typed.trim());
       }}
     >
       <h2>{column.label}</h2>

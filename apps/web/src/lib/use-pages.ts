@@ -1,4 +1,5 @@
 import type { Page } from "@warpwatch/model";
+import { useEffect } from "react";
 import useSWRInfinite from "swr/infinite";
 import { useCatchUp, useLive } from "../live/hooks";
 import { type ApiError, get } from "./api";
@@ -19,12 +20,16 @@ export function usePages<Answer extends Page<unknown>>(path: string): Pages<Answ
   const pathAfter = (_: number, last: Answer | null): string | null =>
     last === null ? path : last.next && `${path}&cursor=${encodeURIComponent(last.next)}`;
   const { data, error, size, setSize, mutate, isLoading } = useSWRInfinite<Answer, ApiError>(pathAfter, get, {
-    refreshInterval: paused ? 0 : REFRESH_MILLISECONDS,
     revalidateOnFocus: !paused,
     keepPreviousData: true,
     shouldRetryOnError: ({ status }: ApiError) => status === 0 || status >= 500,
   });
   useCatchUp(mutate);
+  // SWR's own interval would refresh only the first page.
+  useEffect(() => {
+    const timer = setInterval(() => paused || document.hidden || mutate(), REFRESH_MILLISECONDS);
+    return () => clearInterval(timer);
+  }, [paused, mutate]);
   const hasMore = !isLoading && data?.length === size && Boolean(data.at(-1)?.next);
   return { data, error, loadMore: hasMore ? () => setSize(size + 1) : null };
 }

@@ -55,21 +55,23 @@ function gpuColumn(gpus: NamedGpu[]): Column<Listed> {
   };
 }
 
-const change: Column<Listed>[] = [
-  { name: "Change", cell: ({ what }) => what },
-  {
-    name: "Before and after",
-    fit: "wrap",
-    cell: ({ sides }) =>
-      sides ? (
-        <>
-          <Muted>{sides[0]} →</Muted> <strong>{sides[1]}</strong>
-        </>
-      ) : (
-        ""
-      ),
-  },
-];
+const change: Column<Listed> = {
+  name: "Change",
+  fit: "wrap",
+  cell: ({ what, sides }) =>
+    sides ? (
+      <>
+        {what}: <Muted>{sides[0]} →</Muted> <strong>{sides[1]}</strong>
+      </>
+    ) : (
+      what
+    ),
+};
+
+function listedOf(event: FleetEvent): Listed[] {
+  const told = changeOf(event);
+  return told ? [{ ...event, ...told }] : [];
+}
 
 interface ChangesProps {
   /** The API's path of a host or GPU; empty for the fleet. */
@@ -81,20 +83,17 @@ interface ChangesProps {
 
 export function ChangesCard({ of, gpus, namesHosts }: ChangesProps): ReactNode {
   const answer = usePages<Page<FleetEvent>>(`${of}/events?${QUERY}`);
-  const columns = [time, ...(namesHosts ? [host] : []), ...(gpus ? [gpuColumn(gpus)] : []), ...change];
+  const listed = answer.data?.flatMap(({ items }) => items).flatMap(listedOf) ?? [];
+  const namesGpus = gpus && listed.some(({ gpuId }) => gpuId !== null);
+  const columns = [time, ...(namesHosts ? [host] : []), ...(namesGpus ? [gpuColumn(gpus)] : []), change];
   return (
     <Card title="Changes" about="Every change of fact on record, newest first.">
       <Fetched answer={answer}>
-        {(pages) => (
+        {() => (
           <Table
             label="Changes"
             columns={columns}
-            items={pages
-              .flatMap(({ items }) => items)
-              .flatMap((event) => {
-                const told = changeOf(event);
-                return told ? { ...event, ...told } : [];
-              })}
+            items={listed}
             keyOf={(_, at) => String(at)}
             empty="Nothing has changed yet. A new driver, kernel or power limit, a moved GPU or a reboot will be listed here."
           />

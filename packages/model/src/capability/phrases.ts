@@ -27,6 +27,12 @@ export const openclTypeWords: Record<OpenclDevice["type"], string> = {
 /** OpenCV opens this name if there is such a library, where a linked program opens libOpenCL.so.1. */
 export const OPENCV_LOADER_NAME = "libOpenCL.so";
 
+export function opencvLoaderOf<Loader extends Pick<OpenclLoader, "names">>(loaders: Loader[]): Loader | undefined {
+  return (
+    loaders.find(({ names }) => names.includes(OPENCV_LOADER_NAME)) ?? loaders.find(({ names }) => names.length > 0)
+  );
+}
+
 /** The variables that put OpenCV on a device, for a shell. They name a loader when OpenCV's own hides the platform. */
 export function opencvSettings(
   { opencvDevice }: Pick<OpenclDevice, "opencvDevice">,
@@ -34,8 +40,7 @@ export function opencvSettings(
   loaders: Pick<OpenclLoader, "path" | "names" | "platforms">[],
 ): string | null {
   if (opencvDevice === null) return null;
-  const own =
-    loaders.find(({ names }) => names.includes(OPENCV_LOADER_NAME)) ?? loaders.find(({ names }) => names.length > 0);
+  const own = opencvLoaderOf(loaders);
   const other = !own?.platforms.includes(platform) && loaders.find(({ platforms }) => platforms.includes(platform));
   return `${other ? `OPENCV_OPENCL_RUNTIME=${shellWord(other.path)} ` : ""}OPENCV_OPENCL_DEVICE=${shellWord(opencvDevice)}`;
 }
