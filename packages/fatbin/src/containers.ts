@@ -9,6 +9,7 @@ export const CONTAINER_MAGIC = "\x50\xed\x55\xba";
 const CONTAINER_HEADER_BYTES = 16;
 /** The magic, version 1 and the header's size: long enough not to turn up by chance. */
 const SIGNATURE = Buffer.from(`${CONTAINER_MAGIC}\x01\x00\x10\x00`, "latin1");
+const MAGIC_NUMBER = SIGNATURE.readUInt32LE();
 const MOST_PADDING = LONGEST_READ;
 const MOST_IMAGES = 256;
 
@@ -102,7 +103,7 @@ export function readContainers(region: Region, tally: Tally): void {
     at < region.size;
     at = afterPadding(region, readContainer(region, at, tally))
   ) {
-    if (region.text(at, 4) !== CONTAINER_MAGIC) throw corrupt(`no container starts at byte ${at} of its fat binary`);
+    if (region.u32(at) !== MAGIC_NUMBER) throw corrupt(`no container starts at byte ${at} of its fat binary`);
   }
 }
 

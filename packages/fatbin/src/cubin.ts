@@ -9,6 +9,7 @@ export const NEW_ABI = 8;
 const SPECIFIC_FLAG = { old: 0x800, new: 0x8 };
 const SPECIFIC_ATTRIBUTE = 9;
 const SIZED_FORMAT = 4;
+const HOPPER = 90;
 
 export function checkedArchitecture(architecture: number): number {
   if (architecture >= 10 && architecture < 1000) return architecture;
@@ -42,6 +43,8 @@ export function readCubin(elf: Elf): Container {
     if (name === ".note.nv.tkinfo") toolkit = Number(/release (\d\d)\./.exec(contents().text(0, 512))?.[1]) || toolkit;
   }
   const architecture = checkedArchitecture((isNew ? flags >> 8 : flags) & 0xff);
-  const image: Image = { kind: "cubin", architecture, variant: isSpecific ? "a" : "", ptxVersion: null };
+  // Before Hopper the flag meant something else.
+  const variant = isSpecific && architecture >= HOPPER ? "a" : "";
+  const image: Image = { kind: "cubin", architecture, variant, ptxVersion: null };
   return { images: [image], toolkit, isEmpty, bytes: file.size };
 }

@@ -46,6 +46,10 @@ test.for([
   expect(targetsIn(fixture(name))).toBe(targets);
 });
 
+test("takes no cubin before Hopper for an `a` target, though some of cuBLAS's have that flag", () => {
+  expect(targetsIn(written(at("pascal"), bytesOf("cuda-12.9-sm_90a.cubin").fill(61, 48, 49)))).toBe("sm_61");
+});
+
 test("counts containers that were built alike, across padding", () => {
   const [one, other] = [bytesOf("sm_80.fatbin"), bytesOf("sm_90.fatbin")];
   const code = codeIn(written(at("padded"), one, Buffer.alloc(4099), other, one, Buffer.alloc(3)));

@@ -2,7 +2,7 @@ import { fstatSync, readSync } from "node:fs";
 import { overLimit, UnreadableFile } from "./errors";
 import { notRegular } from "./open";
 
-const WINDOW_BYTES = 2048;
+const WINDOW_BYTES = 8192;
 export const LONGEST_READ = 65_536;
 const MOST_HEADERS = 2_000_000;
 const MOST_READ_GIB = 8;
@@ -24,6 +24,7 @@ export class Budget {
 
 /** One buffer serves every file, so memory does not grow with a file or a folder. */
 const buffer = Buffer.allocUnsafeSlow(LONGEST_READ);
+const view = new DataView(buffer.buffer);
 const window = { file: null as OpenFile | null, start: 0, end: 0 };
 
 interface OpenFile {
@@ -32,16 +33,14 @@ interface OpenFile {
   budget: Budget;
 }
 
-/** Brings a range into the buffer, and says where it lies there. */
-function load(file: OpenFile, position: number, length: number): number {
-  if (window.file !== file || position < window.start || position + length > window.end) {
-    window.file = null;
-    const count = readSync(file.descriptor, buffer, 0, Math.max(length, WINDOW_BYTES), position);
-    file.budget.spendBytes(count);
-    if (count < length) throw new UnreadableFile("It got shorter while it was being read.");
-    Object.assign(window, { file, start: position, end: position + count });
-  }
-  return position - window.start;
+function load(file: OpenFile, position: number, length: number): void {
+  window.file = null;
+  const count = readSync(file.descriptor, buffer, 0, Math.max(length, WINDOW_BYTES), position);
+  file.budget.spendBytes(count);
+  if (count < length) throw new UnreadableFile("It got shorter while it was being read.");
+  window.file = file;
+  window.start = position;
+  window.end = position + count;
 }
 
 /** A part of a file, read by position and little-endian. Nothing reaches past its ends. */
@@ -69,25 +68,25 @@ export class Region {
 
   /** `name` is for messages, as in "the section table". */
   part(offset: number, size: number, name: string): Region {
-    this.check(offset, size, name);
+    if (!this.holds(offset, size)) throw this.overrun(name);
     return new Region(this.file, this.start + offset, size, name);
   }
 
   u8(offset: number): number {
-    return buffer.readUInt8(this.locate(offset, 1));
+    return view.getUint8(this.locate(offset, 1));
   }
 
   u16(offset: number): number {
-    return buffer.readUInt16LE(this.locate(offset, 2));
+    return view.getUint16(this.locate(offset, 2), true);
   }
 
   u32(offset: number): number {
-    return buffer.readUInt32LE(this.locate(offset, 4));
+    return view.getUint32(this.locate(offset, 4), true);
   }
 
   /** Inexact above 2^53, which is past the end of any file. */
   u64(offset: number): number {
-    return this.u32(offset) + this.u32(offset + 4) * 2 ** 32;
+    return Number(view.getBigUint64(this.locate(offset, 8), true));
   }
 
   /** Up to `length` bytes, which the next read overwrites. */
@@ -107,14 +106,18 @@ export class Region {
     return this.text(offset, length).split("\0", 1)[0] ?? "";
   }
 
+  /** Brings a range into the buffer, and says where it lies there. */
   private locate(offset: number, length: number): number {
-    this.check(offset, length, "a header");
-    return load(this.file, this.start + offset, length);
+    if (offset < 0 || offset + length > this.size) throw this.overrun("a header");
+    const position = this.start + offset;
+    if (window.file !== this.file || position < window.start || position + length > window.end) {
+      load(this.file, position, length);
+    }
+    return position - window.start;
   }
 
-  private check(offset: number, size: number, name: string): void {
-    if (this.holds(offset, size)) return;
+  private overrun(name: string): UnreadableFile {
     const fault = this.size === this.file.size ? "truncated or corrupt" : "corrupt";
-    throw new UnreadableFile(`It is ${fault}: ${name} reaches past the end of ${this.name}.`);
+    return new UnreadableFile(`It is ${fault}: ${name} reaches past the end of ${this.name}.`);
   }
 }

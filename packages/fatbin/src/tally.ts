@@ -13,7 +13,8 @@ export class Tally {
   add(container: Container): void {
     const { images, toolkit, isEmpty, bytes } = container;
     if (images.length === 0) return;
-    const key = `${toolkit} ${isEmpty} ${images.map((image) => Object.values(image).join())}`;
+    let key = `${toolkit} ${isEmpty}`;
+    for (const image of images) key += ` ${image.kind}${image.architecture}${image.variant}:${image.ptxVersion}`;
     const group = this.groups.get(key) ?? this.open(key, container);
     group.count += 1;
     group.bytes += bytes;

@@ -87,6 +87,21 @@ test("reads a container's own file, and files that were deleted", async () => {
   expect(await at(0, 10)).toEqual(["an old.so (deleted) jit 7", "lib.so native 7"]);
 });
 
+test("reads a file in a chroot, and a program that was deleted", async () => {
+  const jail = plant(scratchFolder(), {
+    "lib.so": `-> ${fixture("sm_90.fatbin")}`,
+    "train (deleted)": `-> ${fixture("sm_80.fatbin")}`,
+  });
+  const root = plant(scratchFolder(), {
+    "proc/7/root": `-> ${jail}`,
+    "proc/7/exe": `-> ${jail}/train (deleted)`,
+    "proc/7/maps": mapping(`${jail}/lib.so`) + mapping(`${jail}/train (deleted)`),
+  });
+  const { host, at } = surveyOf(root);
+  host.pids = [7];
+  expect(await at(0, 10)).toEqual(["train (deleted) fails 7", "lib.so native 7"]);
+});
+
 test("never takes a pid that it cannot name for a local process", async () => {
   const root = plant(scratchFolder(), { "proc/7/maps": mapping("/a.so"), "a.so": `-> ${fixture("cuda-13.o")}` });
   const { survey, host, at } = surveyOf(root);
