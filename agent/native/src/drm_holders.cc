@@ -21,6 +21,8 @@ constexpr size_t kMostDevicesOpen = 64;
 constexpr unsigned kYoungRounds = 40;
 // Closing one file and opening another leaves the signature as it was, so each sweep distrusts a part of them.
 constexpr unsigned kSweepsPerFullLook = 16;
+// One process with thousands of files open must not stop the search for long.
+constexpr double kMostRoundsOwed = 20;
 
 double secondsOn(clockid_t clock) {
   timespec now{};
@@ -40,7 +42,7 @@ class Allowance {
     if (left <= 0) return false;
     const double before = secondsOn(CLOCK_THREAD_CPUTIME_ID);
     work();
-    left -= secondsOn(CLOCK_THREAD_CPUTIME_ID) - before;
+    left = std::max(left - (secondsOn(CLOCK_THREAD_CPUTIME_ID) - before), -kMostRoundsOwed * perRound);
     return true;
   }
 
@@ -96,7 +98,9 @@ class Search {
     const double searchSeconds = secondsOn(CLOCK_MONOTONIC) - started;
     List found;
     for (const auto& [pid, holder] : holders) found.emplace_back(describe(pid, holder, leftAlone));
-    const auto refusals = std::count_if(all.begin(), all.end(), [](const Process& one) { return one.isRefused; });
+    // Some hosts shield init even from root, and it is no client's owner.
+    const auto refusals =
+        std::count_if(all.begin(), all.end(), [](const Process& one) { return one.isRefused && one.pid != 1; });
     return Record{{"processCount", all.size()},
                   {"refusedCount", refusals},
                   {"searchSeconds", searchSeconds},
