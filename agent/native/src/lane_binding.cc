@@ -1,6 +1,9 @@
 #include "lane_binding.h"
 
+#include <chrono>
+#include <condition_variable>
 #include <mutex>
+#include <optional>
 #include <system_error>
 
 namespace warpwatch {
@@ -27,32 +30,46 @@ struct ToJavaScript {
   }
 };
 
-// Calls JavaScript when its last holder lets go, from whichever thread that is.
-class Ticket {
+// Healthy lanes answer within this. Waiting for them here costs far less CPU than a turn of the event loop.
+constexpr std::chrono::milliseconds kPatience{4};
+
+// One question put to several lanes, and the call to JavaScript when the last has answered.
+class Round : public std::enable_shared_from_this<Round> {
  public:
-  explicit Ticket(Napi::Function done) {
-    auto onTeardown = [life = life](Napi::Env) {
-      std::lock_guard lock(life->mutex);
-      life->over = true;
+  // The round ends when the last copy of this goes, on whichever thread that is.
+  std::shared_ptr<void> ticket() {
+    return {nullptr, [round = shared_from_this()](void*) { round->end(); }};
+  }
+
+  void whenEnded(Napi::Function done) {
+    std::unique_lock lock(mutex);
+    if (changed.wait_for(lock, kPatience, [this] { return ended; })) {
+      lock.unlock();
+      done({});
+      return;
+    }
+    // Node frees the callback when it shuts down, which may be before a late answer.
+    auto onTeardown = [round = shared_from_this()](Napi::Env) {
+      std::lock_guard lock(round->mutex);
+      round->callback.reset();
     };
     callback = Napi::ThreadSafeFunction::New(done.Env(), done, "warpwatch-lane", 0, 1, onTeardown);
     // A stuck lane must not keep the process alive.
-    callback.Unref(done.Env());
-  }
-
-  ~Ticket() {
-    std::lock_guard lock(life->mutex);
-    if (!life->over && callback.NonBlockingCall() == napi_ok) callback.Release();
+    callback->Unref(done.Env());
   }
 
  private:
-  // Node frees the callback when it shuts down, which may be before a late answer.
-  struct Life {
-    std::mutex mutex;
-    bool over = false;
-  };
-  std::shared_ptr<Life> life = std::make_shared<Life>();
-  Napi::ThreadSafeFunction callback;
+  void end() {
+    std::lock_guard lock(mutex);
+    ended = true;
+    changed.notify_one();
+    if (callback && callback->NonBlockingCall() == napi_ok) callback->Release();
+  }
+
+  std::mutex mutex;
+  std::condition_variable changed;
+  bool ended = false;
+  std::optional<Napi::ThreadSafeFunction> callback;
 };
 
 }  // namespace
@@ -86,11 +103,14 @@ Napi::Object wrapLane(Napi::Env env, Lane::Work work) {
 void askLanes(const Napi::CallbackInfo& call) {
   const auto lanes = call[0].As<Napi::Array>();
   const auto questions = call[1].As<Napi::Array>();
-  const auto ticket = std::make_shared<Ticket>(call[2].As<Napi::Function>());
+  const auto round = std::make_shared<Round>();
+  auto ticket = round->ticket();
   for (uint32_t i = 0; i < lanes.Length(); ++i) {
     Lane* lane = lanes.Get(i).As<Napi::Object>().Get("handle").As<Napi::External<Lane>>().Data();
     lane->ask(stringsOf(questions.Get(i)), ticket);
   }
+  ticket.reset();
+  round->whenEnded(call[2].As<Napi::Function>());
 }
 
 }  // namespace warpwatch

@@ -48,7 +48,17 @@ export class Chore {
 /** What the promise gives, or undefined once the deadline has passed. */
 export function before<T>(deadline: number, promise: Promise<T>): Promise<T | undefined> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(resolve, Math.max(1, Math.ceil(deadline - performance.now())), undefined);
-    promise.then(resolve, reject).finally(() => clearTimeout(timer));
+    let isSettled = false;
+    let timer: NodeJS.Timeout | undefined;
+    const settle = (): void => {
+      isSettled = true;
+      clearTimeout(timer);
+    };
+    promise.then(settle, settle);
+    promise.then(resolve, reject);
+    // Most promises settle before the microtasks run out, and then need no timer.
+    process.nextTick(() => {
+      if (!isSettled) timer = setTimeout(resolve, Math.max(1, Math.ceil(deadline - performance.now())), undefined);
+    });
   });
 }

@@ -26,7 +26,8 @@ export function createSocketServer(server: HttpServer, frontDoor: FrontDoor): Se
     serveClient: false,
     // Above our own limit, so that a message just over it gets an explanation rather than a bare close.
     maxHttpBufferSize: 4 * limits.messageBytes,
-    pingInterval: 5000,
+    // Each ping wakes every agent.
+    pingInterval: 15_000,
     pingTimeout: 10_000,
     connectTimeout: 30_000,
     allowRequest(request, answer) {
