@@ -1,5 +1,5 @@
 export const defaultRhythm = {
-  processSeconds: 3,
+  processSeconds: 5,
   factSeconds: 300,
   /** How long a driver may take to start, or a GPU to give its name, before it is hung. */
   startSeconds: 20,

@@ -11,7 +11,7 @@ constexpr unsigned kSpareRecords = 32;
 constexpr unsigned kMostRecords = 1 << 17;
 constexpr int kMostAttempts = 8;
 constexpr unsigned kMostLoads = 1024;
-constexpr std::chrono::seconds kLoadWindow{9};
+constexpr std::chrono::seconds kLoadWindow{15};
 constexpr unsigned kMostMigInstances = 64;
 
 // Drivers 535.43 to 535.86 changed _v3's record size without renaming it.

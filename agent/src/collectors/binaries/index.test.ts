@@ -55,6 +55,19 @@ test("finds what a real process has loaded, judges it anew for another driver, a
   expect(childCount()).toBe(0);
 });
 
+test("reads a process's maps again only when the size of its code has changed", async () => {
+  const status = (kilobytes: number) => `VmExe:\t4 kB\nVmLib:\t${kilobytes} kB\n`;
+  const root = plant(scratchFolder(), { "proc/7/maps": "", "proc/7/status": status(100) });
+  copyFileSync(fixture("cuda-13.o"), join(root, "a.so"));
+  const { host, at } = surveyOf(root);
+  host.pids = [7];
+  await at(0, 10);
+  writeFileSync(join(root, "proc/7/maps"), mapping("/a.so"));
+  expect(await at(50)).toEqual([]);
+  writeFileSync(join(root, "proc/7/status"), status(200));
+  expect(await at(200)).toEqual([expect.stringMatching(/^a.so .* 7$/)]);
+});
+
 test("looks again for libraries that load late, and starts no child when nothing is new", async () => {
   const root = plant(scratchFolder(), { "proc/7/maps": "", "proc/8/maps": mapping("/a.so"), "data.bin": "" });
   for (const name of ["a.so", "b.so", "data.bin"]) copyFileSync(fixture("cuda-13.o"), join(root, name));

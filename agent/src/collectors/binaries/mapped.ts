@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Facts, Status } from "@warpwatch/model";
 import type { DiskWatch } from "./disk";
-import { DELETED, type Mapping, readMappings } from "./maps";
+import { DELETED, type Mapping, readCodeSize, readMappings } from "./maps";
 import { type BinaryReader, type Found, isDenied, isWorthListing } from "./reader";
 
 /** The waits before each look. Libraries load late, and a job of a moment is not worth a child. */
@@ -16,6 +16,7 @@ export interface Tracked {
   dueAt: number;
   /** Of the mappings that `files` came from. */
   digest: string | null;
+  codeSize: string | null;
   /** Those with GPU code or a fault. */
   files: Found[];
   gaps: Gap[];
@@ -48,6 +49,7 @@ export class MappedBinaries {
         looks: 0,
         dueAt: now + waitAfter(0),
         digest: null,
+        codeSize: null,
         files: [],
         gaps: [],
       };
@@ -69,7 +71,10 @@ export class MappedBinaries {
     for (const [pid, tracked] of due) {
       tracked.dueAt = now + waitAfter(++tracked.looks);
       try {
+        const codeSize = await this.disk.during(`/proc/${pid}/status`, readCodeSize(this.root, pid));
+        if (codeSize !== null && codeSize === tracked.codeSize && tracked.digest !== null) continue;
         await this.update(tracked, await this.disk.during(`/proc/${pid}/maps`, readMappings(this.root, pid)), shared);
+        tracked.codeSize = codeSize;
       } catch (error) {
         if (isDenied(error)) tracked.gaps = ["maps"];
       }

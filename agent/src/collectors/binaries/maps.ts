@@ -1,4 +1,4 @@
-import { open, readlink } from "node:fs/promises";
+import { open, readFile, readlink } from "node:fs/promises";
 import { join } from "node:path";
 import type { Wanted } from "./reader";
 
@@ -32,6 +32,12 @@ async function routerFor(root: string, folder: string): Promise<(name: string, r
       bytesOf(ownRoot && name.startsWith(`${ownRoot}/`) ? name.slice(ownRoot.length) : name),
     ]);
   };
+}
+
+/** Changes when a process loads a library or becomes another program, and is far cheaper to read than its maps. */
+export async function readCodeSize(root: string, pid: number): Promise<string | null> {
+  const status = await readFile(join(root, "proc", String(pid), "status"), "latin1").catch(() => "");
+  return /^VmExe:.*\nVmLib:.*$/m.exec(status)?.[0] ?? null;
 }
 
 /** The programs and libraries that a process has mapped. Reads in pieces, since some map a million ranges. */

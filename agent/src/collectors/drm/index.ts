@@ -9,6 +9,8 @@ import { Holders } from "./holders";
 import { drivers, type Listing, listCards } from "./listing";
 
 const LISTING_SECONDS = 30;
+/** Quicker than other lists of processes, since an Intel GPU's load is the sum of its clients'. */
+const CLIENT_SECONDS = 3;
 const PCI_VENDORS = ["0x1002", "0x8086"];
 
 const noFacts = {};
@@ -34,7 +36,7 @@ export class DrmCollector implements GpuCollector {
   private readonly seenHere = new Set<string | null>();
 
   constructor(private readonly options: CardOptions & { knownGpus: GpuFacts[] }) {
-    this.holders = new Holders(options.root, options.rhythm.processSeconds);
+    this.holders = new Holders(options.root, Math.min(options.rhythm.processSeconds, CLIENT_SECONDS));
     this.secondLooks = new Chore(options.rhythm.factSeconds);
     this.missing = options.knownGpus.filter(({ vendor }) => vendor !== "nvidia");
   }

@@ -6,7 +6,7 @@ import { textOrNull } from "../collector";
 import type { Request } from "../lanes";
 import { Chore } from "../timing";
 
-const SURVEY_SECONDS = 3;
+const SURVEY_SECONDS = 5;
 /** Each try at a driver that is not there may run nvidia-modprobe. */
 const RETRY_SECONDS = 10;
 
