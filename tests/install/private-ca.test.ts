@@ -8,6 +8,7 @@ import { ADMIN_TOKEN } from "../support/api";
 import { certificate } from "../support/certificates";
 import { startHubProcess } from "../support/hub-process";
 import { cleanUp } from "../support/processes";
+import { migratedDataFolder } from "../support/stores";
 import { arrival, newCommands } from "./enrolment";
 import { killInstalledAgents, targetHost } from "./target-host";
 
@@ -30,7 +31,10 @@ function apiTrusting(url: string, ca: string) {
 test("the one command works with a private CA, and a CA that did not sign the hub is refused", async () => {
   const ca = certificate("Made-up CA");
   const { cert, key } = certificate("hub", "-CA", ca.cert, "-CAkey", ca.key, "-addext", "subjectAltName=IP:127.0.0.1");
-  const { url } = await startHubProcess({ args: ["--tls-cert", cert, "--tls-key", key, "--tls-ca", ca.cert] });
+  const { url } = await startHubProcess({
+    data: await migratedDataFolder(),
+    args: ["--tls-cert", cert, "--tls-key", key, "--tls-ca", ca.cert],
+  });
   const hub = { api: apiTrusting(url, ca.cert) };
   const { user } = await newCommands(hub);
   const host = targetHost();
