@@ -7,7 +7,8 @@ import { startProcess } from "../support/processes";
 import { mean, nvidiaSmi, python, startLoads, startRig, verdict } from "./rig";
 
 const RUN_SECONDS = 5;
-const WARM_UP_SECONDS = 15;
+const WARM_UP_SECONDS = 5;
+const NEW_JOB_SECONDS = 40;
 const BUDGET_MIB = 80;
 
 const { values: flags } = parseArgs({
@@ -42,12 +43,25 @@ async function measureGpuMemory() {
   verdict(taken === 0 && listed === 0, `GPU memory: ${taken} MiB taken, ${listed} processes on the GPU`);
 }
 
-async function measureCpuAndMemory(loads: Loads, newJob: MemoryWatch) {
+/** The first job to use some libraries has them read, once, in a child. Gives that job. */
+async function measureNewJob(): Promise<Loads> {
+  const agent = rig.agentPids();
+  const memory = watchMemory(() => agent, BUDGET_MIB);
+  const before = cpuMilliseconds(agent);
+  const loads = await startLoads();
+  const { hostId } = await rig.hub.api.get(`/gpus/${loads.gpuId}`);
+  const isRead = async () => (await rig.hub.api.get(`/hosts/${hostId}`)).binaries?.files.length > 0;
+  for (let second = 0; second < NEW_JOB_SECONDS && !(await isRead()); second++) await loads.run("matrix", 1);
+  verdict(await isRead(), "the job's libraries were inspected");
+  reportBurst(`until then, ${(cpuMilliseconds(agent) - before).toFixed(0)} ms of CPU`, memory.stop());
+  return loads;
+}
+
+async function measureCpuAndMemory(loads: Loads) {
   const gpustat = startProcess(python, ["-m", "gpustat", "--interval", "1", "--no-color"], { TERM: "xterm" });
   const monitors = [rig.agentPids(), [gpustat.child.pid as number]];
   await loads.run("matrix", WARM_UP_SECONDS);
   if (gpustat.child.exitCode !== null) throw new Error(`gpustat is needed in ${python}:\n${gpustat.output()}`);
-  reportBurst("while a new job's libraries are read", newJob.stop());
   const watches = monitors.map((roots) => watchMemory(() => roots, BUDGET_MIB));
   const before = monitors.map(cpuMilliseconds);
   const { started, ended } = await loads.run("matrix", Number(flags.seconds));
@@ -107,11 +121,9 @@ try {
   await measureGpuMemory();
   await startSleepers(Number(flags.processes));
   console.log(`${flags.processes} sleeping processes added`);
-  const agent = rig.agentPids();
-  const newJob = watchMemory(() => agent, BUDGET_MIB);
-  const loads = await startLoads();
-  await measureCpuAndMemory(loads, newJob);
-  await measureSlowdown(loads);
+  const loads = await measureNewJob();
+  await measureCpuAndMemory(loads);
+  if (Number(flags.pairs) > 0) await measureSlowdown(loads);
 } finally {
   await rig.stop();
 }
