@@ -5,6 +5,9 @@ import { hostOf, nowSecond, reportingHost, startHub, type TestHost } from "./rig
 
 afterAll(cleanUp);
 
+/** A host stamps a moment with a second that began up to 2.5 s before it. */
+const STAMP_LAG_SECONDS = 3;
+
 const told = async (host: TestHost) =>
   (await host.events()).map(({ kind, data }) => (kind === "fact-changed" ? `${data.fact} ${data.after}` : kind)).sort();
 
@@ -49,6 +52,8 @@ test("changes are told once and at their time, through kills, an outage, a reins
   await expectTold(reinstalled, [...upgrade, "powerLimitWatts 700"]);
 
   await until("the host to be offline", async () => (await host.record())?.state === "offline");
+  const lastToldAt = Date.parse((await host.events())[0]?.t ?? "") / 1000;
+  await until("a time that any host stamps as later", () => nowSecond() >= lastToldAt + STAMP_LAG_SECONDS);
   const heir = await reportingHost(hub, { gpuId: host.identity.gpuId });
   await expectTold(heir, ["gpu-moved"]);
   expect((await host.events())[0]?.data).toMatchObject({ fromHost: host.identity.name, toHost: heir.identity.name });
