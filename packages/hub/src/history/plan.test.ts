@@ -27,13 +27,15 @@ test.each([
 });
 
 test.each([
-  [2, { stepSeconds: 1 }, /172800 points for each trace.*stepSeconds=2\./],
-  [1, { stepSeconds: 1, traces: 18 }, /points in all.*stepSeconds=5\./],
-  [7, { stepSeconds: 3601, series: 128, traces: 128 }, /stored rows.*stepSeconds=10800\./],
-  [1, { stepSeconds: 0.5 }, /whole number/],
-  [-1, {}, /`from` before `to`/],
-])("refuses %i days with %o", (days, demand, message) => {
-  expect(() => plan(days, demand)).toThrow(message);
+  [2, { stepSeconds: 1 }, "stepSeconds", /172800 points for each trace.*stepSeconds=2\./],
+  [1, { stepSeconds: 1, traces: 18 }, "stepSeconds", /points in all.*stepSeconds=5\./],
+  [7, { stepSeconds: 3601, series: 128, traces: 128 }, "stepSeconds", /stored rows.*stepSeconds=10800\./],
+  [1, { stepSeconds: 0.5 }, "stepSeconds", /whole number/],
+  [-1, {}, "from", /before `to`/],
+  [1, { traces: 10 ** 6 }, "from", /too much for one answer/],
+])("refuses %i days with %o", (days, demand, field, message) => {
+  const errors = [{ field, message: expect.stringMatching(message) }];
+  expect(() => plan(days, demand)).toThrow(expect.objectContaining({ status: 400, extra: { errors } }));
 });
 
 test("finds a default step within the limits for any range, up to the largest host", () => {

@@ -1,5 +1,6 @@
-import { limits, UserError } from "@warpwatch/model";
+import { limits } from "@warpwatch/model";
 import { ceilTo, floorTo, type Grid, type Tier } from "@warpwatch/store";
+import { HttpProblem } from "../http/problem";
 import type { KeptFrom } from "./retention";
 
 export interface Demand {
@@ -34,26 +35,31 @@ const shapes: Record<Tier, { resolution: number; rowSeconds: number }> = {
   hours: { resolution: HOUR, rowSeconds: HOUR },
 };
 
-/** Chooses the step and the tier that serves it, or throws a UserError that says what would work. */
+/** Chooses the step and the tier that serves it, or refuses the field at fault and says what would work. */
 export function planRead(demand: Demand, keptFrom: KeptFrom): Plan {
   const { from, to, stepSeconds } = demand;
   if (!Number.isSafeInteger(from) || !Number.isSafeInteger(to) || from >= to) {
-    throw new UserError("A range needs whole seconds, with `from` before `to`.");
+    throw HttpProblem.atField(400, "from", "must be a whole second before `to`");
   }
   const usual = USUAL_STEPS.map((step) => planStep(demand, step, keptFrom)).filter((plan) => !excessOf(plan, demand));
   if (stepSeconds === undefined) {
     const plan = usual.find(({ grid }) => grid.steps <= DEFAULT_POINTS);
     if (plan) return plan;
-    throw new UserError("That is too much for one answer. Ask for a shorter range or fewer metrics.");
+    throw HttpProblem.atField(
+      400,
+      "from",
+      "That is too much for one answer. Ask for a shorter range or fewer metrics.",
+    );
   }
   if (!Number.isSafeInteger(stepSeconds) || stepSeconds < 1) {
-    throw new UserError("stepSeconds must be a whole number, 1 or more.");
+    throw HttpProblem.atField(400, "stepSeconds", "must be a whole number, 1 or more");
   }
   const plan = planStep(demand, stepSeconds, keptFrom);
   const excess = excessOf(plan, demand);
   if (!excess) return plan;
   const better = usual.find(({ grid }) => grid.stepSeconds > stepSeconds)?.grid.stepSeconds;
-  throw new UserError(`${excess}. Ask for a shorter range${better ? `, or for stepSeconds=${better}` : ""}.`);
+  const advice = `Ask for a shorter range${better ? `, or for stepSeconds=${better}` : ""}`;
+  throw HttpProblem.atField(400, "stepSeconds", `${excess}. ${advice}.`);
 }
 
 function planStep({ from, to, fleet }: Demand, wanted: number, keptFrom: KeptFrom): Plan {

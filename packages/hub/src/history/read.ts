@@ -6,9 +6,9 @@ import {
   type MetricName,
   metricByName,
   type Trace,
-  UserError,
 } from "@warpwatch/model";
 import { type Grid, type Span, type Store, Tally } from "@warpwatch/store";
+import { HttpProblem } from "../http/problem";
 import { readFleet, recentMinutes, SMALL_FLEET_GPUS } from "./fleet-reader";
 import { planRead } from "./plan";
 import type { KeptFrom } from "./retention";
@@ -48,7 +48,13 @@ export async function readHistory(store: Store, keptFrom: KeptFrom, query: Histo
   const { scope } = query;
   const metrics = [...new Set(query.metrics)].map((name) => metricByName[name]);
   const misplaced = scope === "fleet" || "gpuId" in scope ? metrics.find(isOfHosts) : undefined;
-  if (misplaced) throw new UserError(`${misplaced.name} is a metric of hosts. Ask for it in a host's history.`);
+  if (misplaced) {
+    throw HttpProblem.atField(
+      400,
+      "metrics",
+      `${misplaced.name} is a metric of hosts. Ask for it in a host's history.`,
+    );
+  }
   if (scope === "fleet") return readFleetHistory(store, keptFrom, query, metrics);
 
   const subjects = subjectsOf(scope, metrics, await placesOf(store, query));
