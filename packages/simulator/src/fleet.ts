@@ -28,6 +28,8 @@ export interface HostPlan {
   /** The loader that OpenCV opens does not show the GPUs. */
   twoOpenclLoaders?: true;
   powerLimitRestored?: true;
+  /** It has binaries that were built for GPUs of years ago. */
+  olderBuilds?: true;
 }
 
 type Kind = Omit<HostPlan, "name" | "labels"> & { prefix: string; team: string };
@@ -77,7 +79,7 @@ const gb10: Kind = { ...desk, prefix: "gb10", model: models.gb10, gpus: 1 };
 
 /** A larger fleet repeats these, without the faults. */
 const mixture: Kind[] = [
-  { ...h200, powerLimitRestored: true },
+  { ...h200, powerLimitRestored: true, olderBuilds: true },
   { ...h100, twoOpenclLoaders: true },
   { ...a100, mig: true },
   l40s,
@@ -90,7 +92,15 @@ const mixture: Kind[] = [
   a100,
   { ...l40s, kernelWithoutModule: true },
   { ...desk, prefix: "radeon", model: models.rx7900xtx, gpus: 1 },
-  { ...desk, prefix: "desktop", model: models.gtx750ti, gpus: 1, integrated: models.uhd770, olderDriver: true },
+  {
+    ...desk,
+    prefix: "desktop",
+    model: models.gtx750ti,
+    gpus: 1,
+    integrated: models.uhd770,
+    olderDriver: true,
+    olderBuilds: true,
+  },
 ];
 
 const numbered = (prefix: string, number: number, digits: number): string =>

@@ -21,7 +21,7 @@ test("every host is one that a hub accepts, at any second, and the seed alone de
       ];
       expect(readings.filter(([metric, value]) => validReading(metric, value) !== value)).toEqual([]);
       expect(new MadeUpHost(plan, seed, NOW).observe(second)).toEqual(observation);
-      expect(new MadeUpHost(plan, seed + 1, NOW).facts).toEqual(facts);
+      expect(new MadeUpHost(plan, seed + 1, NOW).facts).toEqual(new MadeUpHost(plan, seed, NOW).facts);
     }),
     { numRuns: 100 },
   );
@@ -49,6 +49,20 @@ test("the mixed fleet shows each kind of fact, and a plain host leaves out what 
   expect(["slurmJobId", "pod", "container"].filter((key) => !processes.some((process) => process[key]))).toEqual([]);
   const plain = new MadeUpHost(uniformFleet(1, 8)[0] ?? expect.unreachable(), 1, NOW);
   expect([plain.facts.opencl, plain.facts.binaries, plain.past()]).toEqual([null, null, []]);
+});
+
+test("two hosts have a binary that does not start natively, and a library lists the jobs that run now", () => {
+  const hosts = mixedFleet(14).map((plan) => new MadeUpHost(plan, 1, NOW));
+  const troubled = hosts.filter(({ facts }) =>
+    facts.binaries?.files.some(({ starts }) => starts.some(({ outcome }) => outcome !== "native")),
+  );
+  expect(troubled.map(({ plan }) => plan.name)).toEqual(["h200-01", "desktop-01"]);
+  for (const second of [NOW, NOW + 3600]) {
+    const { facts, status } = hosts[0].observe(second);
+    const pids = status.gpus.flatMap(({ processes }) => processes.map(({ pid }) => pid));
+    expect(pids).toHaveLength(8);
+    expect(facts.binaries?.files.map((file) => file.pids)).toEqual([pids, pids, []]);
+  }
 });
 
 test("jobs start and end, training dips for checkpoints, and the status changes only with the jobs", () => {

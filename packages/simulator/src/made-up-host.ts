@@ -1,6 +1,6 @@
 import type { Observation, Sample } from "@warpwatch/agent/reporter";
 import type { Facts, GpuFacts, GpuProcess, GpuStatus, Source, Status } from "@warpwatch/model";
-import { binariesOf } from "./binaries";
+import { binariesOf, withMappings } from "./binaries";
 import type { HostPlan } from "./fleet";
 import { gpuFactsOf, gpuModelsOf, hasMig } from "./gpu-facts";
 import { cpuCountOf, hostFactsOf, memoryBytesOf } from "./host-facts";
@@ -21,7 +21,7 @@ function describe(plan: HostPlan): Facts {
   const host = hostFactsOf(plan);
   const gpus = gpuModelsOf(plan).map((model, index) => gpuFactsOf(plan, model, index));
   if (plan.isPlain) return { host, gpus, opencl: null, binaries: null };
-  return { host, gpus, opencl: openclOf(plan, host, gpus), binaries: binariesOf(host, gpus) };
+  return { host, gpus, opencl: openclOf(plan, host, gpus), binaries: binariesOf(plan, { host, gpus }) };
 }
 
 /** A host whose every second is a function of the seed and that second. */
@@ -31,7 +31,7 @@ export class MadeUpHost {
   private readonly key: number;
   private readonly models: GpuModel[];
   private readonly memoryBytes: number;
-  private status: { of: string; status: Status } | null = null;
+  private described: { of: string; facts: Facts; status: Status } | null = null;
 
   constructor(
     readonly plan: HostPlan,
@@ -53,8 +53,11 @@ export class MadeUpHost {
   observe(second: number): Observation {
     const jobs = this.jobsAt(second);
     const of = jobs.map((job, index) => (this.isLost(index, second) ? "lost" : job?.key)).join();
-    if (this.status?.of !== of) this.status = { of, status: this.statusOf(jobs, second) };
-    return { facts: this.facts, status: this.status.status, sample: this.sampleAt(second, jobs) };
+    if (this.described?.of !== of) {
+      const status = this.statusOf(jobs, second);
+      this.described = { of, facts: withMappings(this.facts, status), status };
+    }
+    return { facts: this.described.facts, status: this.described.status, sample: this.sampleAt(second, jobs) };
   }
 
   sampleAt(second: number, jobs: (Job | null)[] = this.jobsAt(second)): Sample {
