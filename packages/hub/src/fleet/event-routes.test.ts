@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { nowSecond, startTestHub, type TestHub } from "../../../../tests/support/hub";
 import { cleanUp } from "../../../../tests/support/processes";
+import { writeCursor } from "../http/paging";
 
 let hub: TestHub;
 beforeAll(async () => {
@@ -101,4 +102,9 @@ test("a GPU that has only just been described has its host's events, and an unkn
   await fresh.tell([1, "boot"]);
   expect(await listed("/gpus/GPU-fresh")).toEqual(["1 fresh boot"]);
   expect((await hub.api.send("GET", "/gpus/GPU-none/events")).status).toBe(404);
+});
+
+test("a cursor from before any event is refused", async () => {
+  const cursor = writeCursor(["0000-01-01T00:00:00Z", "host", "spool", 1]);
+  expect((await hub.api.send("GET", `/events?cursor=${cursor}`)).status).toBe(400);
 });

@@ -18,7 +18,8 @@ const querySchema = timeRangeQuerySchema.extend({
     .optional()
     .describe("Only these kinds, separated by commas."),
 });
-const cursorSchema = z.tuple([timeSchema, idSchema, idSchema, z.int()]);
+// Postgres has no year 0.
+const cursorSchema = z.tuple([timeSchema.refine((time) => Date.parse(time) >= 0), idSchema, idSchema, z.int()]);
 
 function olderThan(cursor: string): Prisma.EventWhereInput {
   const [at, hostId, spoolId, sequence] = readCursor(cursor, cursorSchema);
