@@ -1,4 +1,5 @@
 import {
+  deviceAt,
   OPENCV_LOADER_NAME,
   type Opencl,
   type OpenclDevice,
@@ -48,8 +49,7 @@ function describePlatform(
 function describeLoader(loader: OpenclLoader, platforms: OpenclPlatform[]): string[] {
   const heading = `OpenCL loader: ${loader.path}`;
   if (loader.state !== "ok") return [heading, `  ${loader.state}. ${loader.detail}`];
-  const nameAt = (place: OpenclLoader["defaultDevice"]): string | undefined =>
-    place ? platforms[place.platform]?.devices[place.device]?.name : undefined;
+  const nameAt = (place: OpenclLoader["defaultDevice"]): string | undefined => deviceAt({ platforms }, place)?.name;
   const rows: Row[] = [
     [
       "Opened as",

@@ -1,4 +1,5 @@
 import {
+  deviceAt,
   type Opencl,
   type OpenclDevice,
   type OpenclLoader,
@@ -19,18 +20,13 @@ export interface ListedDevice {
   forOpencv: string | null;
 }
 
-type Place = OpenclLoader["defaultDevice"];
-
-export const deviceAt = ({ platforms }: Opencl, place: Place): OpenclDevice | undefined =>
-  place ? platforms[place.platform]?.devices[place.device] : undefined;
-
 function defaultsOf(opencl: Opencl, device: OpenclDevice): string[] {
   // No program opens a loader that has no name, unless it is told to.
   const opened = opencl.loaders.filter(({ names }) => names.length > 0);
   const choosing = opened.filter(({ defaultDevice }) => deviceAt(opencl, defaultDevice) === device);
   const through =
     choosing.length < opened.length ? ` through ${choosing.flatMap(({ names }) => names).join(", ")}` : "";
-  const isOpencvs = deviceAt(opencl, opencvLoaderOf(opencl.loaders)?.opencvDefaultDevice ?? null) === device;
+  const isOpencvs = deviceAt(opencl, opencvLoaderOf(opencl.loaders)?.opencvDefaultDevice) === device;
   return [...(choosing.length > 0 ? [`default${through}`] : []), ...(isOpencvs ? ["OpenCV's default"] : [])];
 }
 

@@ -1,4 +1,5 @@
 import {
+  deviceAt,
   type FleetGpu,
   type Opencl,
   type OpenclLoader,
@@ -15,7 +16,7 @@ import { Folds } from "../ui/fold";
 import { Card, Columns, Empty, Muted, Stack } from "../ui/layout";
 import { Notice, Status } from "../ui/status";
 import { DeviceFold } from "./device";
-import { deviceAt, devicesOf, isFault } from "./devices";
+import { devicesOf, isFault } from "./devices";
 
 /** With more devices than this, each starts folded. */
 const MOST_OPEN = 3;

@@ -1,5 +1,5 @@
 import type { GpuFacts, PcieLink } from "../schemas/facts";
-import type { OpenclDevice, OpenclLoader } from "../schemas/opencl";
+import type { Opencl, OpenclDevice, OpenclLoader } from "../schemas/opencl";
 import { shellWord } from "../text";
 
 /** "5 compute units × 128 = 640 cores", or as much of that as is known. */
@@ -32,6 +32,14 @@ export function opencvLoaderOf<Loader extends Pick<OpenclLoader, "names">>(loade
     loaders.find(({ names }) => names.includes(OPENCV_LOADER_NAME)) ?? loaders.find(({ names }) => names.length > 0)
   );
 }
+
+export const linkedLoaderOf = (loaders: OpenclLoader[]): OpenclLoader | undefined =>
+  loaders.find(({ names }) => names.some((name) => name !== OPENCV_LOADER_NAME));
+
+export const deviceAt = (
+  { platforms }: Pick<Opencl, "platforms">,
+  place: OpenclLoader["defaultDevice"] | undefined,
+): OpenclDevice | undefined => (place ? platforms[place.platform]?.devices[place.device] : undefined);
 
 /** The variables that put OpenCV on a device, for a shell. They name a loader when OpenCV's own hides the platform. */
 export function opencvSettings(

@@ -1,6 +1,7 @@
+import { deviceAt, linkedLoaderOf, opencvLoaderOf } from "../capability/phrases";
 import type { Facts, HostFacts, InstalledTool } from "../schemas/facts";
-import type { OpenclDevice } from "../schemas/opencl";
-import type { InventoryColumn, InventoryValue } from "./column";
+import type { Opencl } from "../schemas/opencl";
+import { type InventoryColumn, type InventoryValue, listText } from "./column";
 
 type Shape = Pick<InventoryColumn, "kind" | "isList" | "unit">;
 type PlainFact = { [Key in keyof HostFacts]: HostFacts[Key] extends InventoryValue ? Key : never }[keyof HostFacts];
@@ -29,9 +30,20 @@ const distinct = (items: string[] | undefined): string[] | undefined => items &&
 const defaultOf = (tools: InstalledTool[] | null, name?: string): string | null | undefined =>
   tools?.find((tool) => tool.isDefault && (name === undefined || tool.name === name))?.version;
 
-function defaultOpenclDevice({ opencl }: Facts, of: "defaultDevice" | "opencvDefaultDevice"): OpenclDevice | undefined {
-  const place = opencl?.loaders.map((loader) => loader[of]).find(Boolean);
-  return place ? opencl?.platforms[place.platform]?.devices[place.device] : undefined;
+/** Finding nothing means none only when every loader and platform has answered. */
+function ofOpencl(
+  key: string,
+  label: string,
+  shape: Shape,
+  find: (opencl: Opencl) => string[] | string | undefined,
+): InventoryColumn {
+  return derived("OpenCL", key, label, shape, ({ opencl }) => {
+    if (!opencl) return null;
+    const found = find(opencl);
+    if (found?.length) return found;
+    const hasAnswered = [...opencl.loaders, ...opencl.platforms].every(({ state }) => state === "ok");
+    return hasAnswered ? (found ?? listText([])) : null;
+  });
 }
 
 export const hostColumns: InventoryColumn[] = [
@@ -73,16 +85,14 @@ export const hostColumns: InventoryColumn[] = [
   derived("Software", "defaultGcc", "Default gcc", version, ({ host }) => defaultOf(host.compilers, "gcc")),
   { key: "agentVersion", label: "Agent", group: "Software", ...version, read: ({ record }) => record?.agentVersion },
 
-  derived("OpenCL", "openclPlatforms", "OpenCL platforms", texts, ({ opencl }) =>
-    opencl?.platforms.map(({ name }) => name),
+  ofOpencl("openclPlatforms", "OpenCL platforms", texts, ({ platforms }) => platforms.map(({ name }) => name)),
+  ofOpencl("openclDevices", "OpenCL devices", texts, ({ platforms }) =>
+    platforms.flatMap(({ devices }) => devices.map(({ name }) => name)),
   ),
-  derived("OpenCL", "openclDevices", "OpenCL devices", texts, ({ opencl }) =>
-    opencl?.platforms.flatMap(({ devices }) => devices.map(({ name }) => name)),
-  ),
-  derived("OpenCL", "openclDefaultDevice", "Default OpenCL device", text, (facts) => {
-    return defaultOpenclDevice(facts, "defaultDevice")?.name;
+  ofOpencl("openclDefaultDevice", "Default OpenCL device", text, (opencl) => {
+    return deviceAt(opencl, linkedLoaderOf(opencl.loaders)?.defaultDevice)?.name;
   }),
-  derived("OpenCL", "opencvDefaultDevice", "OpenCV's default device", text, (facts) => {
-    return defaultOpenclDevice(facts, "opencvDefaultDevice")?.name;
+  ofOpencl("opencvDefaultDevice", "OpenCV's default device", text, (opencl) => {
+    return deviceAt(opencl, opencvLoaderOf(opencl.loaders)?.opencvDefaultDevice)?.name;
   }),
 ];
