@@ -26,6 +26,8 @@ for toolkit in 12.9 13; do
   build "$toolkit" "cuda-$toolkit-empty.fatbin" -fatbin -x cu /dev/null -Xfatbin -compress-all -gencode arch=compute_90,code=sm_90
 done
 build 12.9 cuda-12.9-sm_100a.cubin -cubin kernel.cu -arch=sm_100a
+build 12.9 cuda-12.9-lz4.fatbin -fatbin kernel.cu -Xfatbin -compress-all -gencode arch=compute_80,code=sm_80
+build 12.9 cuda-12.9-zstd.fatbin -fatbin kernel.cu -Xfatbin -compress-all --compress-mode=size -gencode arch=compute_80,code=sm_80
 build 12.9 relocatable.o -dc kernel.cu -Xfatbin -compress-all -arch=sm_61
 
 # Other platforms' wrappings of the same containers, by binutils and LLVM.

@@ -21,6 +21,8 @@ test.for([
 test.for([
   ["cuda-12.9.o", "8.6", "525.60.13", "native", /sm_80/],
   ["cuda-12.9.o", "8.6", "470", "fails", /CUDA 12, which needs driver 525/],
+  ["cuda-12.9-lz4.fatbin", "8.0", "470", "fails", /CUDA 12, which needs driver 525/],
+  ["cuda-12.9-zstd.fatbin", "8.0", "470", "fails", /CUDA 12, which needs driver 525/],
   ["cuda-13.o", "8.6", "575.57.08", "fails", /CUDA 13, which needs driver 580/],
   ["sm_90.fatbin", "9.0", "570", "fails", /CUDA 13/],
   ["cuda-12.9-sm_100a.cubin", "10.0", "570", "native", /sm_100a/],

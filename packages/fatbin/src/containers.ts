@@ -1,7 +1,8 @@
 import { type Image, toolkitOfPtx } from "@warpwatch/model";
-import { checkedArchitecture, NEW_ABI, readCubin } from "./cubin";
+import { checkedArchitecture, NEW_ABI, readCubin, TOOLKIT_BYTES, toolkitIn } from "./cubin";
 import { ELF_MAGIC, Elf } from "./elf";
 import { corrupt, overLimit, UnreadableFile } from "./errors";
+import { unpackStart } from "./lz4";
 import { LONGEST_READ, type Region } from "./region";
 import type { Container, Tally } from "./tally";
 
@@ -16,7 +17,7 @@ const MOST_IMAGES = 256;
 const entry = { kind: 0, headerBytes: 4, payloadBytes: 8, minor: 0x18, major: 0x1a, architecture: 0x1c, flags: 0x28 };
 const SHORTEST_ENTRY = 0x30;
 const UNPACKED_BYTES = 0x38;
-const flag = { compressed: 0x2000 | 0x8000, specific: 0x100000, family: 0x200000 };
+const flag = { lz4: 0x2000, zstd: 0x8000, specific: 0x100000, family: 0x200000 };
 const kinds: Record<number, Image["kind"]> = { 1: "ptx", 2: "cubin", 8: "lto" };
 const FIRST_BLACKWELL = 100;
 
@@ -36,9 +37,16 @@ function imageOf(header: Region): Image | null {
 
 type Origin = Pick<Container, "toolkit" | "isEmpty">;
 
-/** What a cubin shows of its container, without unpacking it. */
+/** For the old layout. zstd came with CUDA 12, and CUDA 13 has the new layout. */
+function toolkitOfPacked(flags: number, payload: Region): number | null {
+  if (flags & flag.zstd) return 12;
+  return flags & flag.lz4 ? toolkitIn(unpackStart(payload.peek(0, 2 * TOOLKIT_BYTES), TOOLKIT_BYTES)) : null;
+}
+
+/** What a cubin shows of its container, without unpacking more than its first bytes. */
 function originOf(header: Region, payload: Region): Origin {
-  const isCompressed = (header.u32(entry.flags) & flag.compressed) !== 0;
+  const flags = header.u32(entry.flags);
+  const isCompressed = (flags & (flag.lz4 | flag.zstd)) !== 0;
   if (!isCompressed && payload.text(0, 4) === ELF_MAGIC) {
     try {
       return readCubin(new Elf(payload));
@@ -52,7 +60,8 @@ function originOf(header: Region, payload: Region): Origin {
   // Between the sizes that nvcc 12.9 and 13.0 give a cubin with no kernel and with an empty one.
   const leastWithKernel = isBlackwell ? 3200 : isNew ? 2300 : 1300;
   const unpacked = isCompressed && header.holds(UNPACKED_BYTES, 8) ? header.u64(UNPACKED_BYTES) : 0;
-  return { toolkit: isNew && !isBlackwell ? 13 : null, isEmpty: unpacked > 0 && unpacked < leastWithKernel };
+  const toolkit = isBlackwell ? null : isNew ? 13 : toolkitOfPacked(flags, payload);
+  return { toolkit, isEmpty: unpacked > 0 && unpacked < leastWithKernel };
 }
 
 function readEntries(entries: Region): Container {

@@ -1,5 +1,5 @@
 import { type Image, majorOf } from "@warpwatch/model";
-import type { Elf } from "./elf";
+import { ELF_MAGIC, type Elf } from "./elf";
 import { corrupt } from "./errors";
 import type { Region } from "./region";
 import type { Container } from "./tally";
@@ -10,6 +10,8 @@ const SPECIFIC_FLAG = { old: 0x800, new: 0x8 };
 const SPECIFIC_ATTRIBUTE = 9;
 const SIZED_FORMAT = 4;
 const HOPPER = 90;
+const VERSION_AT = 20;
+export const TOOLKIT_BYTES = VERSION_AT + 4;
 
 export function checkedArchitecture(architecture: number): number {
   if (architecture >= 10 && architecture < 1000) return architecture;
@@ -29,13 +31,18 @@ function declaresSpecific(attributes: Region): boolean {
   return false;
 }
 
+/** From a cubin's first `TOOLKIT_BYTES`. The old layout has the toolkit, such as 129, for its ELF version. */
+export function toolkitIn(start: Buffer): number | null {
+  const isOld = start.toString("latin1", 0, 4) === ELF_MAGIC && start.readUInt8(8) < NEW_ABI;
+  return (isOld && majorOf(start.readUInt32LE(VERSION_AT))) || null;
+}
+
 /** Machine code on its own, as a container of one image. */
 export function readCubin(elf: Elf): Container {
   const { file, flags } = elf;
   const isNew = file.u8(8) >= NEW_ABI;
   let isSpecific = (flags & (isNew ? SPECIFIC_FLAG.new : SPECIFIC_FLAG.old)) !== 0;
-  // The old layout has the toolkit, such as 129, for its ELF version.
-  let toolkit = isNew ? null : majorOf(file.u32(20)) || null;
+  let toolkit = toolkitIn(file.peek(0, TOOLKIT_BYTES));
   let isEmpty = true;
   for (const { name, contents } of elf.sections()) {
     if (name.startsWith(".text")) isEmpty = false;
