@@ -33,4 +33,6 @@ test("the search passes over a 32-bit library, and a child's over a folder that 
   vi.stubEnv("LD_LIBRARY_PATH", `${root}/32:${root}/64`);
   expect([findLibrary("libx.so"), findLibrary("liby.so")]).toEqual([join(root, "64/libx.so"), null]);
   expect(driverEnvironment().LD_LIBRARY_PATH).toBe(join(root, "64"));
+  chmodSync(join(root, "32"), 0o1777);
+  expect(driverEnvironment().LD_LIBRARY_PATH).toBe(join(root, "64"));
 });

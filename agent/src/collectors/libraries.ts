@@ -1,6 +1,6 @@
 import { closeSync, constants, openSync, readFileSync, readSync } from "node:fs";
 import { join } from "node:path";
-import { untrustedReason } from "../files/trust";
+import { untrustedPlaceReason, untrustedReason } from "../files/trust";
 
 // Finds libraries as the system's loader would, but without loading them: their owners are looked at first.
 
@@ -70,7 +70,7 @@ export function driverEnvironment(): Record<string, string> {
   return {
     // A driver loads further libraries by name.
     LD_LIBRARY_PATH: searchFolders()
-      .filter((folder) => untrustedReason(folder) === null)
+      .filter((folder) => (untrustedReason(folder) ?? untrustedPlaceReason(folder)) === null)
       .join(":"),
     // As an MPS client it would wait for another user's jobs, or make theirs wait.
     CUDA_MPS_PIPE_DIRECTORY: "/nonexistent",

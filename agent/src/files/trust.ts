@@ -1,5 +1,5 @@
-import { lstatSync, readlinkSync, type Stats } from "node:fs";
-import { dirname, isAbsolute, join } from "node:path";
+import { existsSync, lstatSync, readlinkSync, type Stats, statSync } from "node:fs";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import { codeOf } from "./index";
 
 const GROUP_WRITES = 0o020;
@@ -8,11 +8,11 @@ const STICKY = 0o1000;
 /** The kernel's own limit. */
 const MAX_SYMLINKS = 40;
 
-function whoElseWrites(stats: Stats): string | null {
+function whoElseWrites(stats: Stats, isSearched = false): string | null {
   const self = process.geteuid?.() ?? 0;
   if (stats.uid !== 0 && stats.uid !== self) return `belongs to user ${stats.uid}`;
   // A link's mode means nothing. In a sticky folder only an entry's owner replaces it, and the entry is judged next.
-  if (stats.isSymbolicLink() || (stats.isDirectory() && stats.mode & STICKY)) return null;
+  if (stats.isSymbolicLink() || (stats.isDirectory() && stats.mode & STICKY && !isSearched)) return null;
   if (stats.mode & OTHERS_WRITE) return "can be written by anyone";
   // Root's group is no exception: containers put users in it, and an ACL's grants show in the group's bits.
   const isPrivateGroup = self !== 0 && stats.uid === self && stats.gid === self;
@@ -43,4 +43,16 @@ export function untrustedReason(path: string): string | null {
     }
   }
   return null;
+}
+
+/** The same for a folder that is searched or a file that is missing, where adding is enough, as anyone may in /tmp. */
+export function untrustedPlaceReason(path: string): string | null {
+  let place = resolve(path);
+  while (!existsSync(place) && place !== "/") place = dirname(place);
+  try {
+    const reason = whoElseWrites(statSync(place), true);
+    return untrustedReason(place) ?? (reason && `${place} ${reason}`);
+  } catch (error) {
+    return `${place} cannot be examined (${codeOf(error)})`;
+  }
 }

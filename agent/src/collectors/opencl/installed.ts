@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { OPENCV_LOADER_NAME } from "@warpwatch/model";
-import { untrustedReason } from "../../files/trust";
+import { untrustedPlaceReason, untrustedReason } from "../../files/trust";
 import { listFolder, readStart } from "../files";
 import { cachedLibraries, findLibrary, isCandidate } from "../libraries";
 
@@ -64,10 +64,12 @@ function findLoaders(): InstalledLoader[] {
   return [...loaders.values()].slice(0, MOST_LOADERS);
 }
 
-/** Loaders pass over a library that is not there, and so does this. */
+/** Loaders pass over a library that is not there, and so does this, unless someone else could put it there. */
 function driverNamed(name: string, isOptional = false): InstalledDriver[] {
   const path = name ? findLibrary(name) : null;
-  return path === null ? [] : [{ path, isOptional, distrust: untrustedReason(path) }];
+  if (path !== null) return [{ path, isOptional, distrust: untrustedReason(path) }];
+  const distrust = name.includes("/") ? untrustedPlaceReason(name) : null;
+  return distrust === null ? [] : [{ path: name, isOptional, distrust }];
 }
 
 function driverIn(icdFile: string): InstalledDriver[] {
@@ -95,8 +97,17 @@ function findDrivers(): InstalledDriver[] {
   return distinct.sort((a, b) => Number(a.distrust === null) - Number(b.distrust === null)).slice(0, MOST_DRIVERS);
 }
 
+/** A loader lists these folders itself, and would take a file that was added after they were looked at here. */
+function distrustOfVendors(): string | null {
+  const { OCL_ICD_VENDORS, OPENCL_VENDOR_PATH } = process.env;
+  const folders = [OCL_ICD_VENDORS, OPENCL_VENDOR_PATH, VENDORS].flatMap((path) =>
+    path && (path.includes("/") || existsSync(path)) ? path : [],
+  );
+  return folders.map(untrustedPlaceReason).find(Boolean) ?? null;
+}
+
 /** Reads files and loads nothing. */
 export function findInstallation(): Installation {
-  const loaders = findLoaders();
+  const loaders = findLoaders().map((loader) => ({ ...loader, distrust: loader.distrust ?? distrustOfVendors() }));
   return { loaders, drivers: loaders.length > 0 ? findDrivers() : [] };
 }
