@@ -25,6 +25,8 @@ const layouts: [path: string, runtime?: string | null][] = [
   ["/lxc.payload.ID/system.slice/cron.service", "lxc"],
   ["/lxc.payload.outer/system.slice/docker-ID.scope", "docker"],
   ["/kubepods/burstable/podUID/ID", null],
+  ["/../../podUID/ID", null],
+  ["/../../../burstable/podUID/ID", null],
   ["/kubepods/podUID/crio-ID", "cri-o"],
   ["/kubepods.slice/kubepods-podU_I_D.slice/crio-ID.scope/container", "cri-o"],
   [
@@ -52,7 +54,7 @@ test.for(layouts)("%s", ([layout, runtime]) => {
         : `0::${path}\n`;
       expect(placementOf(text)).toEqual({
         container: runtime === undefined ? null : { id, runtime },
-        podUid: layout.includes("kubepods") ? uid : null,
+        podUid: /podU_?I_?D/.test(layout) ? uid : null,
         slurmJobId: layout.includes("JOB") ? job : null,
       });
     }),

@@ -38,7 +38,8 @@ function containerIn(path: string): Placement["container"] {
 }
 
 function podIn(path: string): string | null {
-  const uid = path.includes("kubepods") ? [...path.matchAll(POD)].at(-1)?.[1] : undefined;
+  // An agent in a pod with a cgroup namespace of its own sees the others by relative paths, which may skip that name.
+  const uid = /kubepods|^\/\.\.\//.test(path) ? [...path.matchAll(POD)].at(-1)?.[1] : undefined;
   return uid?.replaceAll("_", "-") ?? null;
 }
 
