@@ -77,7 +77,7 @@ const desk = { team: "research", gpusPerJob: 1, work: ["training", "inference", 
 const workstation: Kind = { ...desk, prefix: "workstation", model: models.rtx4090, gpus: 2 };
 const gb10: Kind = { ...desk, prefix: "gb10", model: models.gb10, gpus: 1 };
 
-/** A larger fleet repeats these, without the faults. */
+/** A larger fleet repeats these, without the faults and the older builds. */
 const mixture: Kind[] = [
   { ...h200, powerLimitRestored: true, olderBuilds: true },
   { ...h100, twoOpenclLoaders: true },
@@ -123,7 +123,7 @@ export function uniformFleet(hosts: number, gpus: number): HostPlan[] {
 export function mixedFleet(hosts: number): HostPlan[] {
   const counts = new Map<string, number>();
   return Array.from({ length: hosts }, (_, index) => {
-    const { prefix, team, fault, ...plan } = mixture[index % mixture.length] ?? h200;
+    const { prefix, team, fault, olderBuilds, ...plan } = mixture[index % mixture.length] ?? h200;
     const number = (counts.get(prefix) ?? 0) + 1;
     counts.set(prefix, number);
     const rack = plan.gpus > 2 ? rackOf(index, 6) : "office";
@@ -131,7 +131,7 @@ export function mixedFleet(hosts: number): HostPlan[] {
       ...plan,
       name: numbered(prefix, number, 2),
       labels: { team, rack },
-      fault: index < mixture.length ? fault : undefined,
+      ...(index < mixture.length && { fault, olderBuilds }),
     };
   });
 }

@@ -52,7 +52,7 @@ test("the mixed fleet shows each kind of fact, and a plain host leaves out what 
 });
 
 test("two hosts have a binary that does not start natively, and a library lists the jobs that run now", () => {
-  const hosts = mixedFleet(14).map((plan) => new MadeUpHost(plan, 1, NOW));
+  const hosts = mixedFleet(18).map((plan) => new MadeUpHost(plan, 1, NOW));
   const troubled = hosts.filter(({ facts }) =>
     facts.binaries?.files.some(({ starts }) => starts.some(({ outcome }) => outcome !== "native")),
   );
