@@ -1,3 +1,5 @@
+import { chmodSync, cpSync } from "node:fs";
+import { join } from "node:path";
 import { snapshotSchema } from "@warpwatch/model";
 import { afterAll, describe, expect, test } from "vitest";
 import { h200, type Machine, machineWith, madeUpGpu, nvmlError, standIn } from "../stand-in";
@@ -16,6 +18,17 @@ const json = async (machine: Machine, ...args: string[]) =>
   snapshotSchema.parse(JSON.parse(await snapshot(machine, "--json", ...args)));
 
 describe.concurrent("warpwatch snapshot", () => {
+  test("does not load a driver that another user could have replaced", async () => {
+    const machine = standIn({ ...machineWith(h200()), logsCalls: true });
+    const folder = scratchFolder();
+    cpSync(machine.env.LD_LIBRARY_PATH, folder, { recursive: true });
+    chmodSync(join(folder, "libnvidia-ml.so.1"), 0o666);
+    const env = { ...machine.env, LD_LIBRARY_PATH: folder };
+    const { sources, gpus } = JSON.parse((await runWarpwatch(["snapshot", "--json", "--seconds", "0"], env)).stdout);
+    expect(sources[0]).toMatchObject({ state: "failed", detail: expect.stringContaining("can be written by anyone") });
+    expect([gpus, machine.calls()]).toEqual([[], []]);
+  });
+
   test("prints a GPU for people, with what is unknown as not reported", async () => {
     const mig = [{ uuid: "MIG-a", memoryTotal: 2 ** 34 }];
     const root = plant(scratchFolder(), { "etc/hostname": "node7\n" });

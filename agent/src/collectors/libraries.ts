@@ -15,7 +15,7 @@ const MACHINE = process.arch === "arm64" ? 183 : 62;
 export function parseLoaderCache(file: Buffer, prefix: string): { name: string; path: string }[] {
   // Before glibc 2.32 a table in an older format comes first.
   const start = file.indexOf(CACHE_MAGIC);
-  if (start < 0 || file.length < start + CACHE.entriesAt) return [];
+  if (start < 0 || file.length < start + CACHE.entriesAt || !file.includes(prefix)) return [];
   const cache = file.subarray(start);
   const textAt = (field: number): string => {
     const offset = cache.readUInt32LE(field);

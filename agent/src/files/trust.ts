@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readlinkSync, type Stats, statSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync, readlinkSync, type Stats, statSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { codeOf } from "./index";
 
@@ -8,9 +8,17 @@ const STICKY = 0o1000;
 /** The kernel's own limit. */
 const MAX_SYMLINKS = 40;
 
+/** In a rootless container the host's root, who owns the driver, shows as this, like every user from outside. */
+const UNMAPPED_UID = 65_534;
+
+function isUnmapped(uid: number): boolean {
+  if (uid !== UNMAPPED_UID || !existsSync("/proc/self/uid_map")) return false;
+  return !/^\s*0\s+0\s+4294967295\s*$/.test(readFileSync("/proc/self/uid_map", "latin1"));
+}
+
 function whoElseWrites(stats: Stats, isSearched = false): string | null {
   const self = process.geteuid?.() ?? 0;
-  if (stats.uid !== 0 && stats.uid !== self) return `belongs to user ${stats.uid}`;
+  if (stats.uid !== 0 && stats.uid !== self && !isUnmapped(stats.uid)) return `belongs to user ${stats.uid}`;
   // A link's mode means nothing. In a sticky folder only an entry's owner replaces it, and the entry is judged next.
   if (stats.isSymbolicLink() || (stats.isDirectory() && stats.mode & STICKY && !isSearched)) return null;
   if (stats.mode & OTHERS_WRITE) return "can be written by anyone";

@@ -17,4 +17,6 @@ function parseRoot(root: string): string {
 }
 
 export const rootFlag = (): Option =>
-  flag("--root <dir>", "stands in for / when reading /proc, /sys and /etc").argParser(parseRoot).default("/");
+  flag("--root <dir>", "stands in for / when reading /proc, /sys, /etc and installed software")
+    .argParser(parseRoot)
+    .default("/");

@@ -5,6 +5,9 @@ import { readValue } from "../files";
 
 type Diagnosis = Collection["source"];
 
+/** The driver's answer, or why its library was not loaded at all. */
+export type Failure = DriverAnswer & { untrusted?: string };
+
 const failed = (detail: string): Diagnosis => ({ state: "failed", detail });
 
 export const healthy: Diagnosis = { state: "ok", detail: null };
@@ -25,7 +28,10 @@ export const silent: Diagnosis = {
 };
 
 /** Names the cause of a failure and its cure. `hasGpu` says whether the PCI bus shows an NVIDIA GPU. */
-export function diagnose({ loadError, status }: DriverAnswer, root: string, hasGpu: boolean): Diagnosis {
+export function diagnose({ untrusted, loadError, status }: Failure, root: string, hasGpu: boolean): Diagnosis {
+  if (untrusted) {
+    return failed(`NVIDIA's library is not loaded, since ${textOrNull(untrusted)}. Let only root write there.`);
+  }
   if (loadError !== undefined) {
     if (!/^libnvidia-ml\.so\.1: .*No such file/.test(loadError)) {
       return failed(`NVIDIA's library does not load (${textOrNull(loadError)}). Install the driver again.`);

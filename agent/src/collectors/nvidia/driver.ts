@@ -1,10 +1,13 @@
 import type { HostFacts } from "@warpwatch/model";
 import { type Lane, loadAddon } from "../../addon";
 import type { DriverAnswer, DriverQuestion } from "../../addon/nvml";
+import { untrustedReason } from "../../files/trust";
 import { keepIfSame } from "../changes";
 import { textOrNull } from "../collector";
 import type { Request } from "../lanes";
+import { findLibrary } from "../libraries";
 import { Chore } from "../timing";
+import type { Failure } from "./diagnosis";
 
 const SURVEY_SECONDS = 5;
 /** Each try at a driver that is not there may run nvidia-modprobe. */
@@ -16,7 +19,7 @@ export class Driver {
   count = 0;
   isOpen = false;
   /** The last survey, if it failed. */
-  failure: DriverAnswer | null = null;
+  failure: Failure | null = null;
   hostFacts: Partial<HostFacts> = {};
 
   private lane?: Lane<DriverAnswer>;
@@ -30,7 +33,12 @@ export class Driver {
   }
 
   survey(now: number): Request[] {
-    return !this.asked && (this.isOpen ? this.surveys : this.retries).claim(now) ? this.ask("survey", now) : [];
+    if (this.asked || !(this.isOpen ? this.surveys : this.retries).claim(now)) return [];
+    const path = this.isOpen ? null : findLibrary("libnvidia-ml.so.1");
+    const untrusted = path && untrustedReason(path);
+    if (!untrusted) return this.ask("survey", now);
+    this.failure = { untrusted };
+    return [];
   }
 
   /** Only when no GPU is being asked. */
