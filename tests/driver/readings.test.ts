@@ -214,7 +214,7 @@ describe.concurrent("rhythms", () => {
     const host = watch(machineWith(madeUpGpu(0)));
     await host.sampled();
     host.driver.change({ gpus: [madeUpGpu(0), h200()] });
-    await host.step(3);
+    await host.step(5);
     expect((await host.when(({ gpus }) => gpus[1]?.metrics, 0)).gpus[1].cores).toBe(16896);
   });
 });

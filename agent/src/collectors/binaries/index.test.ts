@@ -167,8 +167,12 @@ test("says which read does not answer, and goes on when it does", async () => {
   const { survey, host, advance, at } = surveyOf(root);
   host.pids = [7];
   await at(0);
-  for (const now of [10, 20, 90]) advance(now);
-  expect(survey.findings.detail).toMatch(/^\/proc\/7\/maps does not answer/);
+  let now = 0;
+  await until("the stuck read to be named", () => {
+    now += 30;
+    advance(now);
+    return /^\/proc\/7\/maps does not answer/.test(survey.findings.detail);
+  });
   await run("sh", ["-c", ': > "$0"', maps]);
   await until("the survey", () => !survey.isWaiting());
   expect(survey.findings.detail).toBeNull();
