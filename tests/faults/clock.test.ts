@@ -42,7 +42,8 @@ describe.concurrent("a stepped clock", { timeout: 240_000 }, () => {
     await host.reports();
     const after = await host.stored();
     await host.agent.stop();
-    await hub.kill();
+    // A minute uploaded while the clock was a year behind is refused, and then only the live window has its seconds.
+    await hub.running.stop();
     await hub.start();
     host.start([]);
     await host.reports();
