@@ -90,6 +90,10 @@ FIELD(FieldValue, type, nvmlFieldValue_t, valueType);
 FIELD(FieldValue, status, nvmlFieldValue_t, nvmlReturn);
 FIELD(FieldValue, widest, nvmlFieldValue_t, value);
 
+SAME(kXidEvent, nvmlEventTypeXidCriticalError);
+SIZE(Event, nvmlEventData_t);
+FIELD(Event, data, nvmlEventData_t, eventData);
+
 SIZE(GpmSupport, nvmlGpmSupport_t);
 FIELD(GpmSupport, isSupported, nvmlGpmSupport_t, isSupportedDevice);
 SIZE(GpmMetric, nvmlGpmMetric_t);

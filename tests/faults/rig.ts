@@ -62,6 +62,7 @@ export function hostOf(hub: Hub, options: HostOptions = {}) {
   const host = {
     identity: { name, state, gpuId, machineId, boardId },
     gpu,
+    write,
     agent: undefined as unknown as Running,
     reboot: () => write("proc/sys/kernel/random/boot_id", randomUUID()),
     start(args = ["--token", hub.token]) {

@@ -48,6 +48,8 @@ export interface StandInGpu extends Faults {
   smClock?: number;
   memoryClock?: number;
   clockReasons?: number;
+  /** Each is given once to each event set. */
+  xids?: number[];
   encoder?: number;
   decoder?: number;
   pcieRxKibibytes?: number;

@@ -164,6 +164,22 @@ GPU_CALL(MaxMigDeviceCount, (Device device, unsigned* out), (*out = it.number("m
 GPU_CALL(MigDeviceHandleByIndex, (Device device, unsigned index, Device* out),
          (*out = device | (index + 1) << 16, it.at("mig", index).text("uuid") ? kOk : kNotFound))
 
+struct EventSet {
+  Device device;
+  size_t given;
+};
+static int giveXid(const Part& it, EventSet* set, u64* event) {
+  constexpr int kTimeout = 10;
+  if (it.give("xids." + std::to_string(set->given), event + 2) != kOk) return kTimeout;
+  ++set->given;
+  return kOk;
+}
+CALL(nvmlEventSetCreate, (EventSet * *out), "", (*out = new EventSet{}, kOk))
+CALL(nvmlEventSetFree, (EventSet * set), "", (delete set, kOk))
+CALL(nvmlDeviceRegisterEvents, (Device device, u64 types, EventSet* set), prefixOf(device),
+     (*set = {device, it.number("xids.length")}, types == 8 ? kOk : kInvalid))
+CALL(nvmlEventSetWait_v2, (EventSet * set, u64* event, unsigned), prefixOf(set->device), giveXid(it, set, event))
+
 CALL(nvmlGpmQueryDeviceSupport, (Device device, unsigned* out), prefixOf(device), (out[1] = !!it.text("gpm.2"), kOk))
 CALL(nvmlGpmSampleAlloc, (GpmSample * *out), "", (*out = new GpmSample{}, kOk))
 CALL(nvmlGpmSampleFree, (GpmSample * sample), "", (delete sample, kOk))

@@ -90,6 +90,7 @@ export interface GpuAnswer {
   loads?: NvmlLoads;
   link?: NvmlLink;
   pcie?: NvmlReadings;
+  xids?: number[];
 }
 
 export type GpuQuestion = keyof GpuAnswer | "detach";

@@ -11,6 +11,7 @@ import {
   printable,
   type Source,
 } from "@warpwatch/model";
+import type { Xid } from "./sampler";
 import { before, type Tick } from "./timing";
 
 /** A process as a driver knows it. */
@@ -35,6 +36,7 @@ export interface Collection {
   source: Omit<Source, "name">;
   gpus: GpuReport[];
   hostFacts: Partial<HostFacts>;
+  xids?: Xid[];
 }
 
 /** One vendor's GPUs. The optional methods are the sampler's, for collectors that call into a driver. */

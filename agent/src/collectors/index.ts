@@ -20,7 +20,15 @@ export function openSampler(options: SamplerOptions): HostSampler {
   const rhythm = { ...defaultRhythm, ...options.rhythm };
   const releasedUntil = now() + releaseSeconds;
   const knownDriver = options.knownDrivers?.nvidia ?? {};
-  const nvidia = new NvidiaCollector({ root, machineKey, knownGpus, knownDriver, releasedUntil, rhythm });
+  const nvidia = new NvidiaCollector({
+    root,
+    machineKey,
+    knownGpus,
+    knownDriver,
+    releasedUntil,
+    rhythm,
+    xidsAfterSeconds: options.xidsAfterSeconds,
+  });
   const inChildren = { ...rhythm, gate: nvidia };
   const collectors = [nvidia, new DrmCollector({ root, machineKey, knownGpus, rhythm })];
   const surveys = [

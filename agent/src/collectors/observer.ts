@@ -83,7 +83,13 @@ export class Observer implements HostSampler {
       if (facts.memoryShared) metrics.memoryUsedBytes = host.hostMemoryUsedBytes;
       return metrics;
     });
-    return { facts: this.surveys.complete(now, this.facts, this.status), status: this.status, sample: { host, gpus } };
+    const xids = collections.find((collection) => collection.xids)?.xids;
+    return {
+      facts: this.surveys.complete(now, this.facts, this.status),
+      status: this.status,
+      sample: { host, gpus },
+      xids,
+    };
   }
 
   needsNewProcess(): boolean {

@@ -7,12 +7,24 @@ export interface Sample {
   gpus: (GpuMetrics | null)[];
 }
 
+/** An error that NVIDIA's driver reported. Only the kernel log gives a pid and a message. */
+export interface Xid {
+  xid: number;
+  gpuId: string | null;
+  pciAddress: string | null;
+  pid: number | null;
+  message: string | null;
+  uptimeSeconds: number;
+}
+
 export interface Observation {
   /** The same object until something in it changes. */
   facts: Facts;
   /** The same object until something in it changes. */
   status: Status;
   sample: Sample;
+  /** New since the observation before. */
+  xids?: Xid[];
 }
 
 /** A host, as the agent and `snapshot` see it. */
@@ -51,6 +63,8 @@ export interface SamplerOptions {
   binaries?: string[];
   /** The driver stays unloaded for this long. */
   releaseSeconds?: number;
+  /** Reports Xids from later than this many seconds after boot. Without it, none. */
+  xidsAfterSeconds?: number;
   rhythm?: Partial<Rhythm>;
   /** Seconds on a clock that is never stepped. */
   now?: () => number;

@@ -26,6 +26,8 @@ export interface ReporterOptions extends Omit<LinkOptions, "spool" | "credential
   onSample?(): void;
   /** Called when the facts or the status have changed. */
   onChange?(observation: Observation): void;
+  /** Called once the Xids up to this many seconds after boot are spooled. */
+  onXids?(throughSeconds: number): void;
 }
 
 /** Samples a host once a second, into its spool and over its link. Agent and simulator both are one. */
@@ -120,7 +122,8 @@ export class Reporter {
   }
 
   private report(stamp: Stamp, observation: Observation, events: NewEvent[], ledger?: Ledger): void {
-    const { facts, status, sample } = observation;
+    const { facts, status, sample, xids = [] } = observation;
+    for (const { gpuId, ...data } of xids) events.push({ kind: "xid", gpuId, data });
     if (status !== this.observation?.status || facts !== this.observation.facts) {
       events.push(...this.stateEvents(status));
       this.options.onChange?.(observation);
@@ -128,6 +131,7 @@ export class Reporter {
     this.observation = observation;
     const { host, gpus } = rowsOf(facts, sample);
     this.spool.record({ stamp, host, gpus, events, ledger });
+    if (xids.length > 0) this.options.onXids?.(Math.max(...xids.map(({ uptimeSeconds }) => uptimeSeconds)));
     const rows = gpus.map(([, row]) => row);
     this.link.publish(observation, stamp.second + this.spool.timeline.shiftOf(stamp), host, rows);
     const isTurn = stamp.second % SECONDS_PER_BLOCK >= this.uploadSecond;

@@ -43,6 +43,7 @@ class Agent {
   ) {
     this.notices = new Notices(settings.enrolOnly ? () => {} : console.error);
     this.token = readToken(settings, state.saved.hostId !== null);
+    const { xidsCounted } = state.saved;
     this.sampler = openSampler({
       root: settings.root,
       binaries: settings.binaries,
@@ -50,6 +51,7 @@ class Agent {
       knownGpus: state.saved.knownGpus,
       knownDrivers: state.saved.knownDrivers,
       releaseSeconds: handover.releaseSeconds,
+      xidsAfterSeconds: xidsCounted?.bootId === machine.bootId ? xidsCounted.throughSeconds : -1,
     });
   }
 
@@ -106,6 +108,7 @@ class Agent {
       }),
       onWelcome: (welcome) => this.takeWelcome(welcome),
       onChange: (observation) => this.rememberGpus(observation),
+      onXids: (throughSeconds) => void this.remember({ xidsCounted: { bootId: machine.bootId, throughSeconds } }),
       onSample: () => this.considerRestart(),
     });
     await this.reporter.run();

@@ -22,6 +22,8 @@ export interface Saved {
   knownGpus: GpuFacts[];
   knownDrivers?: KnownDrivers;
   gpuStates: GpuStates;
+  /** The kernel log still holds the Xids that an earlier process counted. */
+  xidsCounted?: { bootId: string; throughSeconds: number };
 }
 
 export function defaultStateFolder(): string {

@@ -4,6 +4,7 @@
 
 #include "activity.h"
 #include "reads.h"
+#include "xids.h"
 
 namespace warpwatch::nvml {
 namespace {
@@ -28,6 +29,7 @@ class Gpu {
     if (!attached) return answer;
     if (asks("facts")) mayHaveFan = true;
     if (asks("sample")) answer.emplace_back("sample", sample());
+    if (asks("xids")) answer.emplace_back("xids", xids.read(device));
     for (const auto& [name, read] : kSlowReads) {
       if (!asks(name)) continue;
       Query query(device);
@@ -40,6 +42,7 @@ class Gpu {
  private:
   void detach() {
     activity.reset();
+    xids.reset();
     attached = false;
   }
 
@@ -71,6 +74,7 @@ class Gpu {
   bool attached = false;
   bool mayHaveFan = true;
   Activity activity;
+  Xids xids;
 };
 
 }  // namespace

@@ -76,6 +76,12 @@ struct Library {
   Call<Device, GpmSample> gpmSample{file, {"nvmlGpmSampleGet"}};
   Call<GpmQuery*> gpmMetrics{file, {"nvmlGpmMetricsGet"}};
 
+  Call<EventSet*> eventSetCreate{file, {"nvmlEventSetCreate"}};
+  Call<EventSet> eventSetFree{file, {"nvmlEventSetFree"}};
+  Call<Device, unsigned long long, EventSet> registerEvents{file, {"nvmlDeviceRegisterEvents"}};
+  // The older version fills in a prefix of the same struct.
+  Call<EventSet, Event*, unsigned> eventSetWait{file, {"nvmlEventSetWait_v2", "nvmlEventSetWait"}};
+
   ProcessCalls computeProcesses{file, "nvmlDeviceGetComputeRunningProcesses"};
   ProcessCalls mpsProcesses{file, "nvmlDeviceGetMPSComputeRunningProcesses"};
   ProcessCalls graphicsProcesses{file, "nvmlDeviceGetGraphicsRunningProcesses"};

@@ -96,6 +96,15 @@ struct FieldValue {
   };
 };
 
+using EventSet = void*;
+constexpr unsigned long long kXidEvent = 8;
+
+struct Event {
+  Device device;
+  unsigned long long type, data;
+  unsigned gpuInstance, computeInstance;
+};
+
 struct GpmSupport {
   unsigned version, isSupported;
 };

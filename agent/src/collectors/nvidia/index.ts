@@ -3,12 +3,14 @@ import { nvmlStatus } from "../../addon/nvml";
 import type { Collection, GpuCollector } from "../collector";
 import type { DriverGate } from "../driver-survey";
 import { askLanes, type Request } from "../lanes";
-import type { Rhythm, Tick } from "../timing";
+import type { Xid } from "../sampler";
+import { Chore, type Rhythm, type Tick } from "../timing";
 import { Bus } from "./bus";
 import { diagnose, healthy, released, resting, silent, starting } from "./diagnosis";
 import { Driver } from "./driver";
 import { Roster } from "./roster";
 import { Slot } from "./slot";
+import { XidLog } from "./xids";
 
 /** How long the driver may fail for every GPU before a new process is the better hope. */
 const PATIENCE_SECONDS = 15;
@@ -20,6 +22,7 @@ export interface NvidiaOptions {
   knownGpus: GpuFacts[];
   knownDriver: Partial<HostFacts>;
   releasedUntil: number;
+  xidsAfterSeconds?: number;
   rhythm: Rhythm;
 }
 
@@ -34,12 +37,17 @@ export class NvidiaCollector implements GpuCollector, DriverGate {
   private readonly roster: Roster;
   /** Every slot ever opened. They are used again, so that threads cannot pile up. */
   private readonly opened: Slot[] = [];
+  private readonly xidLog: XidLog | null;
+  private readonly xidReads: Chore;
   private slots: Slot[] = [];
   private failingSince: number | null = null;
   private now = 0;
 
   constructor(private readonly options: NvidiaOptions) {
     this.driver.hostFacts = options.knownDriver;
+    const { xidsAfterSeconds } = options;
+    this.xidLog = xidsAfterSeconds === undefined ? null : XidLog.open(options.root, xidsAfterSeconds);
+    this.xidReads = new Chore(options.rhythm.processSeconds);
     this.bus = new Bus(options.root, options.rhythm.factSeconds);
     const known = options.knownGpus.filter(({ vendor }) => vendor === "nvidia");
     this.roster = new Roster(known, this.bus, options.machineKey);
@@ -64,7 +72,8 @@ export class NvidiaCollector implements GpuCollector, DriverGate {
 
     const isFailing = source.state === "failed" || this.allFail();
     this.failingSince = isFailing && !gpus.some(({ readings }) => readings) ? (this.failingSince ?? now) : null;
-    return { source, gpus, hostFacts: source.state === "absent" ? NO_DRIVER : this.driver.hostFacts };
+    const hostFacts = source.state === "absent" ? NO_DRIVER : this.driver.hostFacts;
+    return { source, gpus, hostFacts, xids: this.takeXids(gpus, now) };
   }
 
   needsNewProcess(): boolean {
@@ -88,7 +97,13 @@ export class NvidiaCollector implements GpuCollector, DriverGate {
 
   close(): void {
     this.driver.close();
+    this.xidLog?.close();
     for (const slot of this.opened) slot.close();
+  }
+
+  private takeXids(gpus: Collection["gpus"], now: number): Xid[] | undefined {
+    if (gpus.length === 0 || !this.xidReads.claim(now)) return undefined;
+    return this.xidLog?.read(gpus.map(({ facts }) => facts)) ?? this.opened.flatMap(({ xids }) => xids.splice(0));
   }
 
   private isWanted(slot: Slot): boolean {
@@ -123,7 +138,8 @@ export class NvidiaCollector implements GpuCollector, DriverGate {
       ofEach((slot) => slot.identify(now)),
       early,
     );
-    await this.ask([...this.driver.survey(now), ...ofEach((slot) => slot.sample(now))], tick);
+    const wantsXids = this.options.xidsAfterSeconds !== undefined && !this.xidLog;
+    await this.ask([...this.driver.survey(now), ...ofEach((slot) => slot.sample(now, wantsXids))], tick);
   }
 
   private async ask(requests: Request[], { now, deadline }: Tick): Promise<void> {

@@ -1,9 +1,11 @@
+import { uptime } from "node:os";
 import type { GpuFacts, GpuState, PcieLink } from "@warpwatch/model";
 import { type Lane, loadAddon } from "../../addon";
 import type { GpuAnswer, GpuQuestion, NvmlIdentity, NvmlLoads, NvmlReadings } from "../../addon/nvml";
 import { keepIfSame } from "../changes";
 import { type GpuReport, withoutReadings } from "../collector";
 import type { Request } from "../lanes";
+import type { Xid } from "../sampler";
 import { Chore, type Rhythm } from "../timing";
 import { withMaxClocks } from "./design";
 import { keepingLoads, withLoads } from "./loads";
@@ -28,6 +30,8 @@ export class Slot {
   fault: number | null = null;
   /** False when the GPU must be asked who it is before anything else. */
   isIdentified = false;
+  /** From NVML, until the collector takes them. */
+  readonly xids: Xid[] = [];
 
   private readonly lane: Lane<GpuAnswer>;
   private readonly chores: Record<"facts" | "tenants" | "loads" | "pcie", Chore>;
@@ -62,21 +66,22 @@ export class Slot {
     const late = this.lane.take();
     if (!late) return;
     const isRecent = now - this.askedAt < RECENT_SECONDS;
-    const { identity, facts, maxClocks } = late;
-    this.absorb(isRecent ? { ...late, sample: undefined } : { identity, facts, maxClocks }, now);
+    const { identity, facts, maxClocks, xids } = late;
+    this.absorb(isRecent ? { ...late, sample: undefined } : { identity, facts, maxClocks, xids }, now);
   }
 
   identify(now: number): Request[] {
     return this.isIdentified ? [] : this.ask(["identity"], now);
   }
 
-  sample(now: number): Request[] {
+  sample(now: number, wantsXids: boolean): Request[] {
     if (!this.isIdentified) return [];
     const { facts, tenants, loads, pcie } = this.chores;
     const question: GpuQuestion[] = ["sample"];
     if (facts.isDue(now)) question.push("facts");
     if (facts.isDue(now) && !this.hasMaxClocks) question.push("maxClocks");
     if (tenants.isDue(now)) question.push("tenants", "link");
+    if (tenants.isDue(now) && wantsXids) question.push("xids");
     if (tenants.isDue(now) && this.occupancy?.tenants?.length && loads.claim(now)) question.push("loads");
     if (this.lacksPcie && !this.facts?.memoryShared && pcie.isDue(now)) question.push("pcie");
     return this.ask(question, now);
@@ -134,8 +139,15 @@ export class Slot {
     return [{ lane: this.lane, question }];
   }
 
-  private absorb({ identity, sample, facts, maxClocks, tenants, loads, link, pcie }: GpuAnswer, now: number): void {
+  private absorb(
+    { identity, sample, facts, maxClocks, tenants, loads, link, pcie, xids }: GpuAnswer,
+    now: number,
+  ): void {
     this.askedAt = null;
+    for (const xid of xids ?? []) {
+      const { id: gpuId = null, pciAddress = null } = this.facts ?? {};
+      this.xids.push({ xid, gpuId, pciAddress, pid: null, message: null, uptimeSeconds: uptime() });
+    }
     if (identity) this.absorbIdentity(identity);
     if (sample) this.absorbSample(sample);
     if (!this.isIdentified || !this.facts) return;

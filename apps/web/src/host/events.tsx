@@ -20,6 +20,10 @@ function markOf({ t, kind, gpuId, data }: FleetEvent, gpus: NamedGpu[]): Mark {
     if (data.state === "ok") return { second, tone: "good", text: `${subject} answers again` };
     return { second, tone: data.state === "asleep" ? "plain" : "fault", text: `${subject} is ${data.state}` };
   }
+  if (kind === "xid") {
+    const said = data.message ? `: ${data.message}` : "";
+    return { second, tone: "warning", text: `${subject}: the driver reported error Xid ${data.xid}${said}` };
+  }
   if (kind === "spool-dropped") {
     const lost = typeof data.seconds === "number" ? `${formatDuration(data.seconds)} of samples` : "samples";
     return { second, tone: "warning", text: `The agent dropped ${lost} before it could send them (${data.cause})` };
