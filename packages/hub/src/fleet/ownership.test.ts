@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, test, vi } from "vitest";
 import { nowSecond, startTestHub } from "../../../../tests/support/hub";
 import { lacksPostgres, startPostgres } from "../../../../tests/support/postgres";
 import { cleanUp } from "../../../../tests/support/processes";
 import { migratedDataFolder } from "../../../../tests/support/stores";
 import { until } from "../../../../tests/support/wait";
+import { HistoryService } from "../history";
 
 afterAll(cleanUp);
 
@@ -28,6 +29,25 @@ test("after a restart, a host that has not come back is offline with its last va
   } finally {
     await after.stop();
   }
+});
+
+test("a host whose release overtook its return is owned again", async ({ onTestFinished }) => {
+  const hub = await startTestHub();
+  onTestFinished(() => hub.stop());
+  const { host } = hub.store.prisma;
+  const owner = async (id: string) => (await host.findUniqueOrThrow({ where: { id } })).ownerHubId;
+  const agent = await hub.agent();
+  await agent.leave();
+  await until("the release", async () => (await owner(agent.hostId)) === null);
+  // Admission asks for the spool's position after it has written the owner.
+  const admitting = vi.spyOn(HistoryService.prototype, "storedThrough").mockImplementationOnce(async (id) => {
+    await host.update({ where: { id }, data: { ownerHubId: null } });
+    return null;
+  });
+  onTestFinished(() => admitting.mockRestore());
+  await hub.agent(agent.hello);
+  expect(admitting).toHaveBeenCalledOnce();
+  expect(await until("an owner", () => owner(agent.hostId))).toBe("embedded");
 });
 
 describe.skipIf(lacksPostgres())("two hubs on one PostgreSQL", () => {

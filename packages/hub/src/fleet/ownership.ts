@@ -78,6 +78,14 @@ export class Ownership {
     const isDue = ([host, last]: [FleetHost, Publication | null]): boolean =>
       this.peers.size > 0 || !last || last.facts !== host.summary.facts || now - last.at > LONE_PUBLISH_MS;
     const released = [...this.released];
+    const arrived = [...this.owned].flatMap(([host, last]) => (last ? [] : host.row.id));
+    if (arrived.length > 0) {
+      // The release of a host's last connection may have overtaken the admission of this one.
+      await store.prisma.host.updateMany({
+        where: { id: { in: arrived }, ownerHubId: null },
+        data: { ownerHubId: hubId },
+      });
+    }
     const due = [...this.owned].filter(isDue).map(([host]) => host);
     for (const waiting = [...released, ...due]; waiting.length > 0; ) {
       const hosts = waiting.splice(0, SUMMARIES_PER_STATEMENT);
