@@ -43,6 +43,7 @@ export class Slot {
   private pcieLink: PcieLink | null = null;
   private hasMaxClocks = false;
   private askedAt: number | null = null;
+  private isLate = false;
   private misses = 0;
 
   constructor(
@@ -59,15 +60,11 @@ export class Slot {
     };
   }
 
-  /** Starts a second. A sample that came too late for its own is thrown away. */
+  /** Starts a second. */
   begin(now: number): void {
     this.readings = null;
-    if (this.askedAt === null) return;
-    const late = this.lane.take();
-    if (!late) return;
-    const isRecent = now - this.askedAt < RECENT_SECONDS;
-    const { identity, facts, maxClocks, xids } = late;
-    this.absorb(isRecent ? { ...late, sample: undefined } : { identity, facts, maxClocks, xids }, now);
+    this.isLate = this.askedAt !== null;
+    this.takeAnswer(now);
   }
 
   identify(now: number): Request[] {
@@ -92,9 +89,16 @@ export class Slot {
     return this.ask(["detach"], now);
   }
 
+  /** A sample that was asked for in an earlier second is thrown away, whenever it comes. */
   takeAnswer(now: number): void {
-    const answer = this.askedAt === null ? undefined : this.lane.take();
-    if (answer) this.absorb(answer, now);
+    if (this.askedAt === null) return;
+    const answer = this.lane.take();
+    if (!answer) return;
+    const { identity, facts, maxClocks, xids } = answer;
+    const isRecent = now - this.askedAt < RECENT_SECONDS;
+    const stillTrue = isRecent ? { ...answer, sample: undefined } : { identity, facts, maxClocks, xids };
+    this.absorb(this.isLate ? stillTrue : answer, now);
+    this.isLate = false;
   }
 
   /** Ends a second. One in which a GPU that was to be sampled gave nothing is a miss. */
