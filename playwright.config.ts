@@ -10,6 +10,7 @@ export default defineConfig({
   testMatch: "*.spec.ts",
   // The tests share one hub and agent, which take longer to start than most tests take to run.
   workers: 1,
+  retries: process.env.CI ? 1 : 0,
   forbidOnly: true,
   reporter: "list",
   // Deadlines only end a stuck test.

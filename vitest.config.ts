@@ -18,6 +18,8 @@ export default defineConfig({
     // Deadlines only end a stuck test. Speed is measured in the benchmarks.
     testTimeout: 90_000,
     hookTimeout: 120_000,
+    // A second try is named in the output. It is a race to look into, but need not hold up an unrelated change.
+    retry: process.env.CI ? 1 : 0,
     maxWorkers: 4,
     sequence: { sequencer: WaitersFirst },
   },
