@@ -15,6 +15,7 @@ import type { HistoryService } from "../history";
 import { parseOrRefuse } from "../http/problem";
 import { guardNamespace, SocketRefusal, turnAway } from "../http/sockets";
 import type { Log } from "../log";
+import { Admissions } from "./admissions";
 import { AgentConnection } from "./agent-connection";
 import { Enrolment, type EnrolmentParts, retiredRefusal, unknownHostRefusal } from "./enrolment";
 import type { Fleet } from "./fleet";
@@ -42,6 +43,7 @@ export class Agents extends EventEmitter<{ welcomed: [connection: AgentConnectio
   private readonly connections = new Map<string, AgentConnection>();
   /** Closed connections whose live windows are not in the database yet. */
   private readonly parting = new Set<AgentConnection>();
+  private readonly admissions = new Admissions();
   private readonly enrolment: Enrolment;
 
   constructor(private readonly parts: AgentsParts) {
@@ -86,9 +88,12 @@ export class Agents extends EventEmitter<{ welcomed: [connection: AgentConnectio
       throw new SocketRefusal("protocol", message);
     }
     const hello = parseOrRefuse(helloSchema, auth, "auth");
-    // The fleet hears at once: the socket may never attach, and by then the record may have been changed again.
-    const hostId = this.parts.fleet.setRow(await this.enrolment.admit(hello)).row.id;
-    return { hello, hostId, storedThrough: await this.parts.history.storedThrough(hostId, hello.spoolId) };
+    return this.admissions.inTurn(hello.secret, async () => {
+      if (socket.conn.readyState !== "open") throw new SocketRefusal("unavailable", "The agent stopped waiting.", true);
+      // The fleet hears at once: the socket may never attach, and by then the record may have been changed again.
+      const hostId = this.parts.fleet.setRow(await this.enrolment.admit(hello)).row.id;
+      return { hello, hostId, storedThrough: await this.parts.history.storedThrough(hostId, hello.spoolId) };
+    });
   }
 
   private async rivalOf(row: HostRow, hello: Hello): ReturnType<EnrolmentParts["rivalOf"]> {
