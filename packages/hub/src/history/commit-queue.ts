@@ -1,8 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Delivery, isUnavailable, type Receipt, type Telemetry } from "@warpwatch/store";
 
-/** Commits start at least this far apart, so that a large fleet shares them. A quiet hub commits at once. */
-const COMMIT_INTERVAL_MS = 100;
+/**
+ * A transaction costs far more than a row, so commits start this far apart: the more hosts shared the last one, the
+ * further. A quiet hub commits at once, and so does one with a full batch.
+ */
+const INTERVAL_MS = { perDelivery: 250, alone: 100, longest: 1000 };
 const BATCH = { deliveries: 256, bytes: 2 * 2 ** 20 };
 const QUEUE_BYTES = 64 * 2 ** 20;
 /** Roughly what the objects around a block, an event or a delivery take. */
@@ -23,7 +26,7 @@ interface Waiting {
 export class CommitQueue {
   private readonly waiting: Waiting[] = [];
   private heldBytes = 0;
-  private lastCommitAt = Number.NEGATIVE_INFINITY;
+  private nextCommitAt = 0;
   private draining = false;
 
   constructor(private readonly telemetry: Pick<Telemetry, "ingest">) {}
@@ -46,12 +49,20 @@ export class CommitQueue {
   private async drain(): Promise<void> {
     this.draining = true;
     while (this.waiting.length > 0) {
-      if (this.heldBytes < BATCH.bytes)
-        await sleep(Math.max(0, this.lastCommitAt + COMMIT_INTERVAL_MS - performance.now()));
-      this.lastCommitAt = performance.now();
-      await this.write(this.nextBatch());
+      await this.gather();
+      const batch = this.nextBatch();
+      const { alone, perDelivery, longest } = INTERVAL_MS;
+      this.nextCommitAt = performance.now() + Math.min(longest, alone + perDelivery * (batch.length - 1));
+      await this.write(batch);
     }
     this.draining = false;
+  }
+
+  private async gather(): Promise<void> {
+    do {
+      if (this.heldBytes >= BATCH.bytes || this.waiting.length >= BATCH.deliveries) return;
+      await sleep(Math.max(0, Math.min(INTERVAL_MS.alone, this.nextCommitAt - performance.now())));
+    } while (performance.now() < this.nextCommitAt);
   }
 
   private nextBatch(): Waiting[] {
