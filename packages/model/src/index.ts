@@ -48,6 +48,7 @@ export * from "./schemas/rules-api";
 export * from "./schemas/runs-api";
 export * from "./schemas/runs-wire";
 export * from "./schemas/status";
+export * from "./schemas/status-api";
 export * from "./schemas/usage-api";
 export * from "./schemas/usage-wire";
 export * from "./schemas/wall-api";

@@ -45,6 +45,8 @@ export const limits = {
   /** Stored rows below the hours tier that one request for history may need. */
   rowsPerRead: 300_000,
   watchedHosts: 16,
+  /** Past this the hub advises PostgreSQL, and refuses nothing. docs/storage.md has the measurements. */
+  embeddedGpus: 1000,
   /** How far ahead of the hub's clock a sample may be. */
   futureSeconds: 5,
 } as const;
