@@ -1,4 +1,4 @@
-// Packs the agent for hosts that have no Node.js. Usage: node agent/bundle/build.mjs [--release] [--out DIR]
+// Packs the agent for hosts that have no Node.js. Usage: npm run bundle -- [--release] [--arch ARCH] [--out DIR]
 import { execFileSync, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
@@ -7,19 +7,26 @@ import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { gzipSync } from "node:zlib";
 import { checkRelease, readNeeds } from "./floors.mjs";
-import { CannotBundle, packageRoot, stage } from "./stage.mjs";
+import { packageRoot, stage } from "./stage.mjs";
+import { ARCHITECTURES, CannotBundle, targetOf } from "./target.mjs";
 
-const ARCHITECTURES = ["x86_64", "aarch64"];
+/** @typedef {import("./target.mjs").Target} Target */
 
-/** @type {() => void} */
-function checkMachine() {
+/** @type {(command: string) => boolean} */
+const isMissing = (command) => spawnSync(command, ["--version"]).error !== undefined;
+
+/** @type {(target: Target) => void} */
+function checkMachine({ architecture, foreign, tool }) {
   if (process.platform !== "linux" || !ARCHITECTURES.includes(machine())) {
     throw new CannotBundle(
       "Bundles are built on Linux, x86-64 or arm64. Run `npm run setup` there, and copy its dist/bundles to the hub.",
     );
   }
-  if (spawnSync("readelf", ["--version"]).error) {
-    throw new CannotBundle("readelf is missing. Install binutils, and run `npm run setup`.");
+  if (!ARCHITECTURES.includes(architecture)) throw new Error(`--arch is ${ARCHITECTURES.join(" or ")}.`);
+  if (isMissing("readelf")) throw new CannotBundle("readelf is missing. Install binutils, and run `npm run setup`.");
+  if (foreign && [tool("g++"), `qemu-${architecture}`].some(isMissing)) {
+    const compiler = `g++-${architecture.replace("_", "-")}-linux-gnu`;
+    throw new Error(`Another architecture needs a cross compiler and an emulator: apt install ${compiler} qemu-user`);
   }
 }
 
@@ -42,11 +49,11 @@ function pack(folder, names) {
   return gzipSync(archive, { level: 4 });
 }
 
-/** @type {(work: string, out: string, release: boolean) => void} */
-function build(work, out, release) {
-  checkMachine();
-  const architecture = machine();
-  const version = stage(work, { release, machine: architecture });
+/** @type {(work: string, out: string, release: boolean, target: Target) => void} */
+function build(work, out, release, target) {
+  checkMachine(target);
+  const { architecture } = target;
+  const version = stage(work, { release, target });
   const needs = readNeeds([join(work, "node"), join(work, "warpwatch.node")]);
   if (release) checkRelease(needs);
 
@@ -72,19 +79,27 @@ function build(work, out, release) {
   );
 }
 
-const { values } = parseArgs({ options: { release: { type: "boolean", default: false }, out: { type: "string" } } });
+const { values } = parseArgs({
+  options: {
+    release: { type: "boolean", default: false },
+    arch: { type: "string", default: machine() },
+    out: { type: "string" },
+  },
+});
+const target = targetOf(values.arch);
 const out = resolve(values.out ?? join(packageRoot, "dist/bundles"));
 const reasonFile = join(out, "no-bundle.txt");
 mkdirSync(out, { recursive: true });
 // Beside the outputs, so that they appear by a rename.
 const work = mkdtempSync(join(out, ".build-"));
 try {
-  build(work, out, values.release);
+  build(work, out, values.release, target);
   rmSync(reasonFile, { force: true });
 } catch (error) {
   if (!(error instanceof Error)) throw error;
   console.error(`No agent bundle was built. ${error.message}`);
-  if (error instanceof CannotBundle && !values.release) writeFileSync(reasonFile, `${error.message}\n`);
+  if (error instanceof CannotBundle && !values.release && !target.foreign)
+    writeFileSync(reasonFile, `${error.message}\n`);
   else process.exitCode = 1;
 } finally {
   rmSync(work, { recursive: true, force: true });

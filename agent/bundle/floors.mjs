@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 
 /** What any Linux with glibc and a C++ runtime has. Official builds of Node.js need no more. */
 const BASE_LIBRARY = /^(lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|atomic)|ld-linux[\w-]*)\.so\.\d+$/;
@@ -15,13 +15,25 @@ const RELEASE_FLOORS = { glibc: "2.28", libstdcxx: "3.4.25" };
  */
 
 /** @type {(left: string, right: string) => number} */
-const compareVersions = (left, right) => left.localeCompare(right, "en", { numeric: true });
+export const compareVersions = (left, right) => left.localeCompare(right, "en", { numeric: true });
 
 /** @type {(text: string, pattern: RegExp) => string[]} */
 const captures = (text, pattern) => [...text.matchAll(pattern)].map(([, found = ""]) => found);
 
 /** @type {(versions: string[]) => string} */
 const newest = (versions) => versions.reduce((left, right) => (compareVersions(left, right) < 0 ? right : left));
+
+const englishOutput = { encoding: /** @type {const} */ ("utf8"), env: { ...process.env, LC_ALL: "C" } };
+
+/**
+ * Null for a file that is no program of an architecture that the agent runs on.
+ * @type {(file: string) => string | null}
+ */
+export function readArchitecture(file) {
+  const header = spawnSync("readelf", ["--file-header", file], englishOutput).stdout;
+  if (/Machine:.*X86-64/.test(header)) return "x86_64";
+  return /Machine:.*AArch64/.test(header) ? "aarch64" : null;
+}
 
 /**
  * What ELF files need of a host, together.
@@ -30,8 +42,7 @@ const newest = (versions) => versions.reduce((left, right) => (compareVersions(l
  */
 export function readNeeds(files) {
   const listing = execFileSync("readelf", ["--wide", "--dynamic", "--version-info", ...files], {
-    encoding: "utf8",
-    env: { ...process.env, LC_ALL: "C" },
+    ...englishOutput,
     maxBuffer: 64 * 2 ** 20,
   });
   // Packed relocations have a name in place of a number.

@@ -1,9 +1,14 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { noticesFor } from "./notices.mjs";
+
+const here = fileURLToPath(new URL(".", import.meta.url));
 
 /** @type {import("esbuild").BuildOptions} */
 const shared = {
-  absWorkingDir: fileURLToPath(new URL(".", import.meta.url)),
+  absWorkingDir: here,
   bundle: true,
   platform: "node",
   target: "node20.19",
@@ -47,3 +52,7 @@ await build({
     js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
   },
 });
+
+// The command depends on every workspace. The addon is compiled with the headers of the other two.
+const builtIn = ["@warpwatch/cli", "node-addon-api", "node-api-headers"];
+writeFileSync(join(here, "dist/THIRD-PARTY-NOTICES.txt"), noticesFor(builtIn, here));
