@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { machine } from "node:os";
 import { join } from "node:path";
+import { VERSION } from "@warpwatch/model";
 import { repositoryRoot, scratchFolder } from "../support/processes";
 
 /** A package with the real installer, and an empty dist/bundles. */
@@ -25,7 +26,7 @@ export function addMadeUpBundle(shelf: string, changes: Record<string, unknown> 
   execFileSync("tar", ["-czf", path, "-C", content, "node"]);
   const manifest = {
     format: 1,
-    version: "0.1.0",
+    version: VERSION,
     architecture: machine(),
     file: `${stem}.tar.gz`,
     sha256: createHash("sha256").update(readFileSync(path)).digest("hex"),

@@ -38,6 +38,8 @@ export interface HubOptions extends AuthenticatorOptions, FrontDoorOptions {
   caCertificate?: string;
   oidc?: OidcOptions;
   packageRoot: string;
+  /** Agent bundles to serve beside the package's own. */
+  bundlesFolder?: string;
   log: Log;
   fixedRetention?: Partial<Retention>;
   notifications?: NotificationOptions;

@@ -56,6 +56,7 @@ export interface ServiceOptions extends AuthenticatorOptions, FrontDoorOptions {
   store: Store;
   log: Log;
   packageRoot: string;
+  bundlesFolder?: string;
   hubId: string;
   ownToken: string;
   oidc: Oidc | undefined;
@@ -164,7 +165,7 @@ export function createServices(options: ServiceOptions): Services {
     usage: new Usage({ store, log, hubId, fleet, history, notifications }),
     privacy,
     viewers: new Viewers({ fleet, privacy, authenticator, log, alertTotals: () => alerts.board.totals() }),
-    installer: new Installer({ packageRoot, caCertificate }),
+    installer: new Installer({ packageRoot, bundlesFolder: options.bundlesFolder, caCertificate }),
     api: new Api(authenticator, auditLog, privacy),
   };
   for (const add of routes) add(services);

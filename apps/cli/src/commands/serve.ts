@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { type Address, createLog, logLevels, startHub } from "@warpwatch/hub";
 import { PROVIDER_CALLBACK_PATH, UserError } from "@warpwatch/model";
 import { openStore } from "@warpwatch/store";
@@ -83,6 +84,7 @@ async function serve(flags: ServeFlags): Promise<void> {
     oidc,
     fixedRetention,
     packageRoot,
+    bundlesFolder: join(flags.data, "bundles"),
     log,
     openStore: () => openStore({ databaseUrl, dataFolder: flags.data, packageRoot, log }),
     createPages: flags.pages ? createPages : undefined,

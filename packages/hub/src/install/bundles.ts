@@ -1,6 +1,6 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { messageOf } from "@warpwatch/model";
+import { messageOf, VERSION } from "@warpwatch/model";
 import { z } from "zod";
 
 const versionSchema = z.string().regex(/^\d+(\.\d+)+$/);
@@ -22,7 +22,7 @@ export type Bundle = z.infer<typeof manifestSchema> & { path: string; bytes: num
 
 export interface Shelf {
   bundles: Bundle[];
-  /** Why a bundle is missing or unusable, as sentences for the user. */
+  /** Why a bundle is missing, unusable or out of date, as sentences for the user. */
   problems: string[];
 }
 
@@ -38,22 +38,36 @@ async function readBundle(folder: string, name: string): Promise<Bundle> {
   return { ...manifest.data, path, bytes: (await stat(path)).size };
 }
 
-/** Read for each request, so that a bundle copied in is served with no restart. */
-export async function readShelf(folder: string): Promise<Shelf> {
-  const names = await readdir(folder).catch((): string[] => []);
-  const shelf: Shelf = { bundles: [], problems: [] };
+async function addFolder(shelf: Shelf, folder: string): Promise<void> {
+  const names = await readdir(folder).catch((error): string[] => {
+    if (error.code !== "ENOENT") shelf.problems.push(`No bundle in ${folder} is served: ${messageOf(error)}.`);
+    return [];
+  });
   for (const name of names.filter((name) => MANIFEST.test(name)).sort()) {
     try {
-      shelf.bundles.push(await readBundle(folder, name));
+      const bundle = await readBundle(folder, name);
+      if (!shelf.bundles.some(({ architecture }) => architecture === bundle.architecture)) shelf.bundles.push(bundle);
     } catch (error) {
       shelf.problems.push(`The bundle of ${name} is not served: ${messageOf(error)}. Build or copy it again.`);
     }
   }
+}
+
+/** Read for each request, so that a bundle copied in is served with no restart. An added one replaces the package's. */
+export async function readShelf(packaged: string, added?: string): Promise<Shelf> {
+  const shelf: Shelf = { bundles: [], problems: [] };
+  if (added) await addFolder(shelf, added);
+  await addFolder(shelf, packaged);
+  for (const { path, version } of shelf.bundles.filter(({ version }) => version !== VERSION)) {
+    shelf.problems.push(`${path} installs agent ${version}, and this hub is ${VERSION}. Replace or remove it.`);
+  }
   if (shelf.bundles.length === 0) {
-    const reason = names.includes(NO_BUNDLE_REASON)
-      ? await readFile(join(folder, NO_BUNDLE_REASON), "utf8")
-      : "Build one on Linux with `npm run setup`, or copy one into dist/bundles.";
-    shelf.problems.unshift(`This hub has no agent bundle to install. ${reason.trim()}`);
+    const reason = await readFile(join(packaged, NO_BUNDLE_REASON), "utf8").catch(
+      () => "Build one on Linux with `npm run setup`.",
+    );
+    shelf.problems.unshift(
+      `This hub has no agent bundle to install. ${reason.trim()} Bundles go in ${added ?? packaged}.`,
+    );
   }
   return shelf;
 }

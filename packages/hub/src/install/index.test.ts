@@ -4,7 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { addMadeUpBundle, packageWithoutBundles } from "../../../../tests/install/made-up-shelf";
-import { cleanUp } from "../../../../tests/support/processes";
+import { cleanUp, scratchFolder } from "../../../../tests/support/processes";
 import { Installer } from ".";
 import { installCommand } from "./command";
 
@@ -13,9 +13,10 @@ afterAll(cleanUp);
 function stockedInstaller(caCertificate: string | null = null) {
   const { packageRoot, shelf } = packageWithoutBundles();
   const bundle = addMadeUpBundle(shelf, { architecture: "x86_64", glibc: "2.34" });
-  const installer = new Installer({ packageRoot, caCertificate });
+  const bundlesFolder = scratchFolder();
+  const installer = new Installer({ packageRoot, bundlesFolder, caCertificate });
   const notes = async (hubUrl = "https://hub.example") => (await installer.commands({ hubUrl, token: "t" })).notes;
-  return { installer, shelf, bundle, notes };
+  return { installer, shelf, bundlesFolder, bundle, notes };
 }
 
 test("each architecture with a manifest is served and described, with no restart", async () => {
@@ -26,6 +27,21 @@ test("each architecture with a manifest is served and described, with no restart
   expect(await notes()).toEqual([
     expect.stringContaining("aarch64 with glibc 2.28"),
     expect.stringContaining("x86_64 with glibc 2.34"),
+  ]);
+});
+
+test("an added bundle joins or replaces the package's, and one of another version is pointed out", async () => {
+  const { installer, bundlesFolder, notes } = stockedInstaller();
+  addMadeUpBundle(bundlesFolder, { architecture: "aarch64", glibc: "2.31" });
+  expect(await notes()).toEqual([expect.stringContaining("glibc 2.31"), expect.stringContaining("glibc 2.34")]);
+
+  const added = addMadeUpBundle(bundlesFolder, { architecture: "x86_64", glibc: "2.28", version: "0.0.1" });
+  const answer = await installer.routes.request("/warpwatch-agent-linux-x86_64.tar.gz");
+  expect(Buffer.from(await answer.arrayBuffer())).toEqual(readFileSync(added));
+  expect(await notes()).toEqual([
+    expect.stringContaining(`${added} installs agent 0.0.1`),
+    expect.stringContaining("aarch64 with glibc 2.31"),
+    expect.stringContaining("x86_64 with glibc 2.28"),
   ]);
 });
 

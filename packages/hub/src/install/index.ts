@@ -9,6 +9,8 @@ import { renderScript } from "./script";
 
 export interface InstallerOptions {
   packageRoot: string;
+  /** Where an operator adds bundles, since an installed package is read-only. */
+  bundlesFolder?: string;
   /** PEM text that hosts must trust to reach this hub: a private CA, or its self-signed certificate. */
   caCertificate: string | null;
 }
@@ -64,7 +66,7 @@ export class Installer {
   }
 
   private shelf(): Promise<Shelf> {
-    return readShelf(join(this.options.packageRoot, "dist/bundles"));
+    return readShelf(join(this.options.packageRoot, "dist/bundles"), this.options.bundlesFolder);
   }
 
   private script(bundles: Bundle[]): Promise<string> {
