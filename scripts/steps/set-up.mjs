@@ -45,6 +45,8 @@ function install() {
     console.log("Installing dependencies");
     // No dependency needs its install script, and Prisma's would try to download an engine.
     const flags = ["--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
+    // `npm pack --dry-run` and `npm install -g` hand their own flags down.
+    flags.push("--no-dry-run", "--no-global");
     const verb = exists("node_modules") ? ["install", "--no-save"] : ["ci"];
     if (!succeeds("npm", [...verb, ...flags])) fail("npm could not install the dependencies. Its reason is above.");
   });
