@@ -43,6 +43,10 @@ export class Ownership {
     await this.parts.store.leases.release(LEASE_PREFIX + this.parts.hubId, this.parts.hubId);
   }
 
+  get peerIds(): string[] {
+    return [...this.peers];
+  }
+
   isPeer(hubId: string | null): boolean {
     return hubId !== null && this.peers.has(hubId);
   }

@@ -4,6 +4,7 @@ import type { Log } from "../log";
 import { type Repeating, repeat } from "../repeat";
 import { Intake, type SeenBlock } from "./intake";
 import type { Bounds } from "./judge";
+import type { IntakeProgress } from "./progress";
 import { type HistoryQuery, readHistory } from "./read";
 import { RetentionPolicy } from "./retention";
 import { Upkeep } from "./upkeep";
@@ -50,6 +51,10 @@ export class HistoryService {
       // Then the lease lapses by itself.
       if (!isUnavailable(error)) throw error;
     });
+  }
+
+  get progress(): IntakeProgress {
+    return this.intake.progress;
   }
 
   /** Answers `ok` only after the commit. */

@@ -12,6 +12,7 @@ import {
 import { type Delivery, type IsOnline, isUnavailable, type Log, type Telemetry } from "@warpwatch/store";
 import { CommitQueue, QueueFullError } from "./commit-queue";
 import { blockProblem, describeIssue, judge } from "./judge";
+import { IntakeProgress } from "./progress";
 import type { RetentionPolicy } from "./retention";
 
 export interface SeenBlock {
@@ -26,6 +27,7 @@ const mayPass = (error: unknown): boolean => error instanceof QueueFullError || 
 
 /** The way in for samples and events. */
 export class Intake {
+  readonly progress = new IntakeProgress();
   private readonly queue: CommitQueue;
   private readonly underWay = new Set<Promise<unknown>>();
   private stopping = false;
@@ -40,13 +42,15 @@ export class Intake {
   }
 
   accept(hostId: string, spoolId: string, upload: unknown): Promise<UploadAnswer> {
+    this.progress.waiting++;
     const answer = this.commitUpload(hostId, spoolId, upload).catch((error: unknown): UploadAnswer => {
+      this.progress.deferred++;
       if (mayPass(error)) return { ok: false, retry: true, error: "The hub's database is unavailable or busy." };
       // The agent keeps the data, so nothing is lost to a fault of the hub's.
       this.log.error({ hostId, cause: messageOf(error) }, "could not store an upload");
       return { ok: false, retry: true, error: "The hub could not store the upload. Its log says why." };
     });
-    return this.track(answer);
+    return this.track(answer.finally(() => this.progress.waiting--));
   }
 
   keep(hostId: string, seen: readonly SeenBlock[]): Promise<void> {
@@ -66,6 +70,7 @@ export class Intake {
     const spool = { id: spoolId, through: envelope.data.through, events };
     const receipt = await this.queue.commit({ hostId, blocks, spool, usage, refusedCount: refused.length });
     if (!receipt) return { ok: false, retry: false, error: "This host has been deleted from the hub." };
+    if (spool.through !== null) this.progress.noteStored(hostId, blocks);
     const overLimit = receipt.overLimit.map(
       (place): Refused => ({ what: "block", index: blocks[place]?.index ?? place, reason: OVER_SERIES_LIMIT }),
     );

@@ -27,8 +27,8 @@ export async function readBacklogs(outbox: Pick<Outbox, "backlogs">): Promise<Ba
 const delays = monitorEventLoopDelay({ resolution: DELAY.resolutionMs });
 let delaysSince = 0;
 
-/** Watched only from the first scrape on, since watching wakes an idle hub. Several scrapers share one window. */
-function longestDelaySeconds(): number | null {
+/** Watched only from the first call on, since watching wakes an idle hub. All callers share one window. */
+export function longestDelaySeconds(): number | null {
   delays.enable();
   const longest = delays.count === 0 ? null : Math.max(0, Math.round(delays.max / 1e6) - DELAY.resolutionMs) / 1000;
   if (performance.now() - delaysSince >= DELAY.windowMs) {

@@ -3,11 +3,15 @@ import { type Answer, addAnswer, cannotTell, diskFull, emptyReport, fine, judgeH
 import { messageOf } from "@warpwatch/model";
 import type { FleetJudge } from "../alerts/judges";
 
+export async function readSpace(folder: string): Promise<{ totalBytes: number; freeBytes: number }> {
+  const { blocks, bavail, bsize } = await statfs(folder);
+  if (blocks === 0) throw new Error(`the file system of ${folder} reports no size`);
+  return { totalBytes: blocks * bsize, freeBytes: bavail * bsize };
+}
+
 async function judgeFolder(folder: string): Promise<Answer> {
   try {
-    const { blocks, bavail, bsize } = await statfs(folder);
-    if (blocks === 0) return cannotTell(`the file system of ${folder} reports no size`);
-    return judgeHubDisk({ folder, totalBytes: blocks * bsize, freeBytes: bavail * bsize });
+    return judgeHubDisk({ folder, ...(await readSpace(folder)) });
   } catch (error) {
     return cannotTell(`the size of the hub's disk cannot be read: ${messageOf(error)}`);
   }
