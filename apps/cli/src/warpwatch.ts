@@ -16,5 +16,7 @@ await runProgram({
   free: { summary: "Find free GPUs on a hub's hosts", load: () => import("./commands/free") },
   demo: { summary: "Run a hub on scratch data with a made-up fleet", load: () => import("./commands/demo") },
   simulate: { summary: "Report made-up hosts to a hub", load: () => import("./commands/simulate") },
+  backup: { summary: "Write the hub's whole database to a file", load: () => import("./commands/backup") },
+  restore: { summary: "Replace the hub's database with a backup", load: () => import("./commands/restore") },
   user: { summary: "List and add users, and reset a lost password", load: () => import("./commands/user") },
 });

@@ -1,12 +1,13 @@
 import { createServer, type RequestListener, type Server } from "node:http";
 import { hostname } from "node:os";
-import { type Identity, messageOf, PROVIDER_START_PATH, type Retention } from "@warpwatch/model";
+import { type Identity, PROVIDER_START_PATH, type Retention } from "@warpwatch/model";
 import type { Store } from "@warpwatch/store";
 import { type AuthenticatorOptions, credentialOf } from "./access/authenticator";
 import type { OidcOptions } from "./access/oidc/options";
 import { loadOidc } from "./access/oidc/routes";
 import { newSecret } from "./access/secrets";
 import type { Rhythm } from "./alerts/rhythm";
+import { followRestores } from "./backups/follow-restores";
 import { createListener, isHubUrl } from "./http/app";
 import type { FrontDoorOptions } from "./http/front-door";
 import { HttpProblem } from "./http/problem";
@@ -16,6 +17,7 @@ import type { Log } from "./log";
 import type { NotificationOptions } from "./notifications";
 import type { RunRhythm } from "./runs";
 import { createServices, type Services } from "./services";
+import { type OnStop, withUndo } from "./undo";
 
 /** All that pages may ask of the hub directly. The rest goes through the API. */
 export interface PageAccess {
@@ -45,7 +47,12 @@ export interface HubOptions extends AuthenticatorOptions, FrontDoorOptions {
   notifications?: NotificationOptions;
   alertRhythm?: Partial<Rhythm>;
   runRhythm?: Partial<RunRhythm>;
-  /** Called once the port is held, so that a busy port is reported before the slow part. The hub closes the store. */
+  /** How many daily backups of an embedded database to keep. None by default. */
+  keepBackups?: number;
+  /**
+   * Called once the port is held, so that a busy port is reported before the slow part, and again after each restore.
+   * The hub closes the store.
+   */
   openStore(): Promise<Store>;
   /** Without it the hub serves only the API and the sockets. */
   createPages?(hub: PageAccess): Promise<Pages>;
@@ -60,37 +67,62 @@ export interface Hub {
   stop(): Promise<void>;
 }
 
-type Step = () => unknown;
-
-export async function startHub(options: HubOptions): Promise<Hub> {
-  const undo: Step[] = [];
-  const stop = async (): Promise<void> => {
-    for (const step of undo.splice(0).reverse()) {
-      try {
-        await step();
-      } catch (error) {
-        options.log.warn({ cause: messageOf(error) }, "could not stop cleanly");
-      }
-    }
-  };
-  try {
-    return { ...(await assemble(options, (step) => undo.push(step))), stop };
-  } catch (error) {
-    await stop();
-    throw error;
-  }
+/** All that stands on one life of the database, and that a restore makes stale. */
+interface Life {
+  services: Services;
+  /** It never listens, but is handed the API's requests and the sockets. */
+  inner: Server;
 }
 
-async function assemble(options: HubOptions, onStop: (step: Step) => void): Promise<Omit<Hub, "stop">> {
+export function startHub(options: HubOptions): Promise<Hub> {
+  return withUndo(options.log, (onStop) => assemble(options, onStop));
+}
+
+async function assemble(options: HubOptions, onStop: OnStop): Promise<Omit<Hub, "stop">> {
   const server = createHttpServer(options.tls);
   let handle: RequestListener = answerStarting;
   server.on("request", (request, response) => handle(request, response));
   const address = await listen(server, options.listen);
   onStop(() => closeServer(server));
 
+  const ownToken = newSecret("enrolment");
+  const lives = await followRestores(options.log, () =>
+    withUndo(options.log, (onEnd) => beginLife(options, { address, ownToken }, onEnd)),
+  );
+  const demo = options.guestRole !== undefined;
+  let pages: Pages | undefined;
+  onStop(() => pages?.close());
+  onStop(() => lives.stop());
+  const setupToken = demo ? null : await lives.latest.services.users.newSetupToken();
+  pages = await options.createPages?.(pageAccessOf(lives, demo, options.publicUrl));
+
+  let localUrl = localUrlOf(address, false);
+  if (options.tls) {
+    // The certificate rarely names a loopback address, so the hub's own agent gets a plain listener on loopback.
+    const plain: Server = createServer((_request, response) => response.writeHead(404).end());
+    plain.on("upgrade", (request, socket, head) => server.emit("upgrade", request, socket, head));
+    localUrl = localUrlOf(await listen(plain, { host: "127.0.0.1", port: 0 }), false);
+    onStop(() => closeServer(plain));
+  }
+
+  server.on("upgrade", (request, socket, head) =>
+    lives.isUp ? lives.latest.inner.emit("upgrade", request, socket, head) : socket.destroy(),
+  );
+  handle = (request, response) => {
+    if (!lives.isUp) answerStarting(request, response);
+    else if (pages && !isHubUrl(request.url ?? "")) pages.handle(request, response);
+    else lives.latest.inner.emit("request", request, response);
+  };
+  return { address, setupToken, local: { url: localUrl, token: ownToken } };
+}
+
+async function beginLife(
+  options: HubOptions,
+  { address, ownToken }: { address: Address; ownToken: string },
+  onStop: OnStop,
+): Promise<Life> {
   const store = await options.openStore();
   onStop(() => store.close());
-  const ownToken = newSecret("enrolment");
   const services = createServices({
     ...options,
     store,
@@ -101,7 +133,7 @@ async function assemble(options: HubOptions, onStop: (step: Step) => void): Prom
     caCertificate: options.caCertificate ?? null,
     fixedRetention: options.fixedRetention ?? {},
   });
-  const { history, ownership, agents, viewers, users, frontDoor } = services;
+  const { history, ownership, agents, viewers, frontDoor } = services;
   await history.start();
   onStop(() => history.stop());
   await ownership.start();
@@ -118,13 +150,11 @@ async function assemble(options: HubOptions, onStop: (step: Step) => void): Prom
   onStop(() => services.notifications.stop());
   services.usage.start();
   onStop(() => services.usage.stop());
+  services.backups.start();
+  onStop(() => services.backups.stop());
 
-  const demo = options.guestRole !== undefined;
-  const setupToken = demo ? null : await users.newSetupToken();
-  const pages = await options.createPages?.(pageAccessOf(services, demo, options.publicUrl));
-  onStop(() => pages?.close());
-
-  const io = createSocketServer(server, frontDoor);
+  const inner = createServer(createListener(services));
+  const io = createSocketServer(inner, frontDoor);
   agents.serve(io);
   viewers.serve(io);
   onStop(() => viewers.stop());
@@ -132,28 +162,18 @@ async function assemble(options: HubOptions, onStop: (step: Step) => void): Prom
   onStop(() => services.runs.stop());
   // Closing the transport, unlike disconnecting the socket, tells clients to come back.
   onStop(() => io.engine.close());
-
-  let localUrl = localUrlOf(address, false);
-  if (options.tls) {
-    // The certificate rarely names a loopback address, so the hub's own agent gets a plain listener on loopback.
-    const plain: Server = createServer((_request, response) => response.writeHead(404).end());
-    plain.on("upgrade", (request, socket, head) => server.emit("upgrade", request, socket, head));
-    localUrl = localUrlOf(await listen(plain, { host: "127.0.0.1", port: 0 }), false);
-    onStop(() => closeServer(plain));
-  }
-
-  const handleOwn = createListener(services);
-  handle = (request, response) => (pages && !isHubUrl(request.url ?? "") ? pages.handle : handleOwn)(request, response);
-  return { address, setupToken, local: { url: localUrl, token: ownToken } };
+  return { services, inner };
 }
 
-function pageAccessOf({ authenticator, users, oidc }: Services, demo: boolean, publicUrl = ""): PageAccess {
+function pageAccessOf(lives: { latest: Life }, demo: boolean, publicUrl = ""): PageAccess {
+  const services = (): Services => lives.latest.services;
+  const { oidc } = services();
   return {
     demo,
     // The provider returns to the public URL, so the attempt's cookie must be set there.
     provider: oidc && { label: oidc.label, startUrl: publicUrl + PROVIDER_START_PATH },
-    identify: async (headers) => (await authenticator.identify(credentialOf(headers)))?.identity ?? null,
-    needsSetup: async () => !demo && (await users.needsSetup()),
+    identify: async (headers) => (await services().authenticator.identify(credentialOf(headers)))?.identity ?? null,
+    needsSetup: async () => !demo && (await services().users.needsSetup()),
   };
 }
 

@@ -16,6 +16,7 @@ import { addAlertRoutes } from "./alerts/routes";
 import { addWaiverRoutes } from "./alerts/waiver-routes";
 import { AuditLog } from "./audit/audit-log";
 import { addAuditRoutes } from "./audit/routes";
+import { DailyBackups } from "./backups/daily";
 import { Agents } from "./fleet/agents";
 import { addEventRoutes } from "./fleet/event-routes";
 import { Fleet } from "./fleet/fleet";
@@ -65,6 +66,7 @@ export interface ServiceOptions extends AuthenticatorOptions, FrontDoorOptions {
   alertRhythm?: Partial<Rhythm>;
   notifications?: NotificationOptions;
   runRhythm?: Partial<RunRhythm>;
+  keepBackups?: number;
 }
 
 export interface Services {
@@ -76,6 +78,7 @@ export interface Services {
   users: Users;
   oidc: Oidc | undefined;
   auditLog: AuditLog;
+  backups: DailyBackups;
   fleet: Fleet;
   ownership: Ownership;
   history: HistoryService;
@@ -155,6 +158,7 @@ export function createServices(options: ServiceOptions): Services {
     users: new Users(store),
     oidc: options.oidc,
     auditLog,
+    backups: new DailyBackups(options),
     agents,
     alerts,
     maintenance: alerts.maintenance,

@@ -4,7 +4,7 @@ import { chmodSync, existsSync, renameSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PGlite } from "@electric-sql/pglite";
-import { layoutIn } from "./layout.mjs";
+import { adoptRestored, layoutIn } from "./layout.mjs";
 import { waitForLock } from "./lock.mjs";
 import { SharedSession } from "./session.mjs";
 import { listenAt } from "./sockets.mjs";
@@ -86,6 +86,7 @@ if (!process.connected) leaveAtOnce();
 const layout = layoutIn(process.argv[2] ?? fail(new Error("no data folder was given")));
 // Held until this process ends. The child of a killed hub may still be closing.
 await waitForLock(layout.run, "database");
+adoptRestored(layout);
 if (!existsSync(layout.database)) await initialise(layout.database);
 if (!existsSync(`${layout.database}/PG_VERSION`)) fail(new Error(`${layout.database} holds no database`));
 // A copy that was put back may be open to others.
@@ -101,14 +102,19 @@ const server = createServer((client) => {
 });
 await listenAt(server, layout.socket);
 
-process.off("disconnect", leaveAtOnce).on("disconnect", () => {
+/** @returns {void} */
+function leave() {
   server.close();
   for (const client of clients) client.destroy();
   session.inTurn(() => database.close().then(() => process.exit(0))).catch(fail);
-});
+}
+
+process.off("disconnect", leaveAtOnce).on("disconnect", leave);
 process.send?.("ready", () => {});
 
-for (;;) {
+while (!existsSync(layout.restored)) {
   await sleep(TIDY_CHECK_MS);
   await session.inTurn(() => tidyIfDue(database));
 }
+console.error("it made way for a restored backup");
+leave();

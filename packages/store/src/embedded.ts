@@ -1,16 +1,20 @@
-import { chmodSync, existsSync, mkdirSync, statSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { Socket } from "node:net";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, UserError } from "@warpwatch/model";
 import { layoutIn } from "../embedded/layout.mjs";
 import { findHolder, tryLock } from "../embedded/lock.mjs";
 import { reach, withAddress } from "../embedded/sockets.mjs";
+import { restoreAdvice } from "./backup/daily-files";
 import { type ProcessOptions, runEmbedded } from "./embedded-process";
+import { OtherReleaseError } from "./errors";
 import type { Database } from "./pool";
 
 const HUB_LOCK = "hub";
 const JOIN_ATTEMPTS = 600;
+/** The major version of PostgreSQL that PGlite is. */
+const POSTGRESQL_VERSION = 19;
 
 /** Opens the database in a data folder for the one hub that may use it, making both if need be. */
 export async function openEmbedded(options: ProcessOptions): Promise<Database> {
@@ -21,7 +25,7 @@ export async function openEmbedded(options: ProcessOptions): Promise<Database> {
     throw new UserError(`Another hub is using ${dataFolder}. Stop it, or give this one its own folder with --data.`);
   }
   try {
-    const stop = await runEmbedded({ ...options, dataFolder });
+    const stop = await start({ ...options, dataFolder });
     return databaseIn(dataFolder, () => stop().finally(lock.release));
   } catch (error) {
     lock.release();
@@ -33,7 +37,7 @@ export async function openEmbedded(options: ProcessOptions): Promise<Database> {
 export async function attachEmbedded(options: ProcessOptions): Promise<Database> {
   const dataFolder = resolve(options.dataFolder);
   const layout = layoutIn(dataFolder);
-  if (!existsSync(layout.database)) {
+  if (!holdsDatabase(dataFolder)) {
     throw new UserError(`${dataFolder} holds no database. Name the hub's folder with --data, or set DATABASE_URL.`);
   }
   if (!existsSync(layout.run)) checkOwner(dataFolder);
@@ -41,24 +45,55 @@ export async function attachEmbedded(options: ProcessOptions): Promise<Database>
     const hub = await inFolder(dataFolder, (run) => findHolder(run, HUB_LOCK));
     if (!hub) {
       checkOwner(dataFolder);
-      return databaseIn(dataFolder, await runEmbedded({ ...options, dataFolder }));
+      return databaseIn(dataFolder, await start({ ...options, dataFolder }));
     }
     hub.destroy();
-    if ((await reach(layout.socket))?.destroy()) return databaseIn(dataFolder, async () => {});
+    if ((await reach(layout.socket))?.destroy()) {
+      return { ...databaseIn(dataFolder, async () => {}), borrowedFrom: dataFolder };
+    }
     await sleep(100);
   }
   throw new UserError(`The hub that uses ${dataFolder} has not opened its database. See that hub's log.`);
 }
 
+export function holdsDatabase(dataFolder: string): boolean {
+  const { database, restored } = layoutIn(dataFolder);
+  return existsSync(database) || existsSync(restored);
+}
+
+async function start(options: ProcessOptions): Promise<() => Promise<void>> {
+  const { dataFolder } = options;
+  checkVersion(dataFolder);
+  return runEmbedded(options).catch(async (error: unknown) => {
+    throw new UserError(messageOf(error) + (await restoreAdvice(dataFolder)));
+  });
+}
+
+function checkVersion(dataFolder: string): void {
+  let version: number;
+  try {
+    version = Number(readFileSync(join(layoutIn(dataFolder).database, "PG_VERSION"), "utf8"));
+  } catch {
+    // The database's process makes what is missing, and says what is wrong.
+    return;
+  }
+  if (version > POSTGRESQL_VERSION) {
+    throw new OtherReleaseError(
+      `The database in ${dataFolder} is from a newer release of Warpwatch. It was left untouched: upgrade Warpwatch.`,
+    );
+  }
+}
+
 /** Root would leave files in another user's database that its owner's hub cannot open. */
-function checkOwner(dataFolder: string): void {
+export function checkOwner(dataFolder: string): void {
   const { database } = layoutIn(dataFolder);
   const owner = process.geteuid?.() === 0 && existsSync(database) ? statSync(database).uid : 0;
   if (owner === 0) return;
   throw new UserError(`The database in ${dataFolder} is another user's. Run this as its owner: sudo -u '#${owner}' …`);
 }
 
-async function inFolder<Result>(dataFolder: string, work: (run: string) => Promise<Result>): Promise<Result> {
+/** Does some work with the folder of the sockets and locks. */
+export async function inFolder<Result>(dataFolder: string, work: (run: string) => Promise<Result>): Promise<Result> {
   const { run } = layoutIn(dataFolder);
   try {
     mkdirSync(run, { recursive: true, mode: 0o700 });

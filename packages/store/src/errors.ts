@@ -1,3 +1,5 @@
+import { UserError } from "@warpwatch/model";
+
 /** Lost connections, a server that is starting, stopping or out of something, timeouts, and deadlocks. */
 const PASSING_SQL_STATE = /^(08...|53...|57...|58...|28...|3D000|25006|25P03|40001|40P01|55P03)$/;
 const NETWORK_CODE = /^E(CONN[A-Z]+|PIPE|TIMEDOUT|NOTFOUND|AI_AGAIN|HOST[A-Z]+|NET[A-Z]+|ADDRNOTAVAIL|AGAIN)$/;
@@ -6,6 +8,14 @@ const PRISMA_CODE = /^P(1000|1001|1002|1003|1008|1010|1011|1017|2024|2028|2034|2
 const ADAPTER_KIND = /^(ConnectionClosed|DatabaseNotReachable|SocketTimeout|TlsConnectionError)$/;
 /** pg gives these failures no code. */
 const PG_MESSAGE = /Connection terminated|timeout exceeded when trying to connect|is not queryable|timeout expired/;
+
+/** A connection was turned away because of a restore. Its code is PostgreSQL's for "cannot connect now". */
+export class FencedError extends Error {
+  readonly code = "57P03";
+}
+
+/** The database is another release's, which must never be taken for damage. */
+export class OtherReleaseError extends UserError {}
 
 interface Failure {
   code?: unknown;

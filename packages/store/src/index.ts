@@ -1,3 +1,6 @@
+export { backUp, type Saved } from "./backup/back-up";
+export { type DailyBackup, dailyBackupPath, dailyBackupsIn } from "./backup/daily-files";
+export { type Restored, restore } from "./backup/restore";
 export { isUnavailable, isUniqueViolation } from "./errors";
 export type {
   ApiToken as ApiTokenRow,

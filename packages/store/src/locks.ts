@@ -4,6 +4,8 @@ export const advisoryLocks = {
   partitions: 468_002,
   host: 468_003,
   moves: 468_004,
+  connected: 468_010,
+  restore: 468_011,
   results: 468_020,
   jobs: 468_030,
 } as const;

@@ -1,5 +1,6 @@
 import { Socket } from "node:net";
 import pg from "pg";
+import type { Fence } from "./fence";
 
 /** Somewhere to connect to: a PostgreSQL server or the embedded database. */
 export interface Database {
@@ -7,6 +8,8 @@ export interface Database {
   /** Names it in messages, without a password. */
   description: string;
   connection: pg.PoolConfig;
+  /** The data folder, when this is the embedded database of a running hub. */
+  borrowedFrom?: string;
   close(): Promise<void>;
 }
 
@@ -30,7 +33,7 @@ export async function connectOnce({ connection }: Database): Promise<pg.Client> 
   return client;
 }
 
-export function openPool({ kind, connection }: Database): pg.Pool {
+export function openPool({ kind, connection }: Database, fence: Fence): pg.Pool {
   const pool = new pg.Pool({
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     ...connection,
@@ -40,6 +43,7 @@ export function openPool({ kind, connection }: Database): pg.Pool {
       limitSilence(client, SILENCE_TIMEOUT_MS);
       // The embedded database is one session, set up by its own process.
       if (kind === "postgresql") await client.query(SESSION_SETTINGS);
+      await fence.admit(client);
     },
   });
   // pg's own query_timeout would hand a connection back to the pool with its transaction still open.

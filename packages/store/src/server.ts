@@ -1,6 +1,7 @@
 import { messageOf, UserError } from "@warpwatch/model";
+import type pg from "pg";
 import { hasCode } from "./errors";
-import type { Database, Queryable } from "./pool";
+import { connectOnce, type Database, type Queryable } from "./pool";
 
 const OLDEST_POSTGRESQL = 15;
 const URL_SHAPE = "postgresql://USER:PASSWORD@HOST:5432/DATABASE, with characters such as / ? # percent-encoded";
@@ -31,7 +32,23 @@ function hasStrayAt({ pathname, search }: URL): boolean {
   return pathname.includes("@") || (pathname === "" && search.includes("@"));
 }
 
-export function connectionRefusal({ description }: Database, error: unknown): UserError {
+/** Does some work on a connection of its own to a server that has been checked. Closing it rolls back what is open. */
+export async function withConnection<Result>(
+  database: Database,
+  work: (sql: pg.Client) => Promise<Result>,
+): Promise<Result> {
+  const client = await connectOnce(database).catch((error: unknown) => {
+    throw connectionRefusal(database, error);
+  });
+  try {
+    await checkServer(client, database);
+    return await work(client);
+  } finally {
+    await client.end();
+  }
+}
+
+function connectionRefusal({ description }: Database, error: unknown): UserError {
   const advice = Object.entries(adviceByCode).find(([code]) => hasCode(error, code))?.[1];
   const cause = error instanceof AggregateError ? error.errors[0] : error;
   return new UserError(`Cannot connect to ${description}: ${advice ?? messageOf(cause)}.`);

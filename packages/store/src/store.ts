@@ -1,12 +1,13 @@
 import { resolve } from "node:path";
 import { PrismaPg } from "@prisma/adapter-pg";
 import { attachEmbedded, openEmbedded } from "./embedded";
+import { Fence } from "./fence";
 import { PrismaClient } from "./generated/client";
 import { Leases } from "./leases";
 import type { Log } from "./log";
 import { migrate } from "./migrate";
-import { connectOnce, type Database, openPool } from "./pool";
-import { checkServer, connectionRefusal, serverAt } from "./server";
+import { type Database, openPool } from "./pool";
+import { serverAt, withConnection } from "./server";
 import { openTelemetry, type Telemetry } from "./telemetry";
 import { UsageStore } from "./usage";
 
@@ -29,6 +30,8 @@ export interface Store {
   leases: Leases;
   telemetry: Telemetry;
   usage: UsageStore;
+  /** Resolves when a restore has replaced the database. From then on every call fails: open another store. */
+  replaced: Promise<void>;
   ping(): Promise<void>;
   close(): Promise<void>;
 }
@@ -36,13 +39,11 @@ export interface Store {
 /** Connects and migrates. Whatever the user can put right is a UserError. */
 export async function openStore(options: StoreOptions): Promise<Store> {
   const database = await findDatabase(options);
-  try {
-    await prepare(database, options);
-  } catch (error) {
+  const fence = await prepare(database, options).catch(async (error: unknown) => {
     await database.close();
     throw error;
-  }
-  const pool = openPool(database);
+  });
+  const pool = openPool(database, fence);
   const prisma = new PrismaClient({
     adapter: new PrismaPg(pool),
     // On the embedded database a transaction waits for all others.
@@ -61,25 +62,21 @@ export async function openStore(options: StoreOptions): Promise<Store> {
     leases: new Leases(pool),
     telemetry: openTelemetry(pool, options.log),
     usage: new UsageStore(pool),
+    replaced: fence.replaced,
     ping: async () => void (await pool.query("SELECT 1")),
     close: () => (closed ??= close()),
   };
 }
 
-async function findDatabase(options: StoreOptions): Promise<Database> {
+export async function findDatabase(options: StoreOptions): Promise<Database> {
   if (options.databaseUrl) return serverAt(options.databaseUrl);
   return options.attach ? attachEmbedded(options) : openEmbedded(options);
 }
 
-async function prepare(database: Database, { packageRoot, log }: StoreOptions): Promise<void> {
-  const client = await connectOnce(database).catch((error: unknown) => {
-    throw connectionRefusal(database, error);
-  });
-  try {
-    await checkServer(client, database);
-    const migrations = await migrate(client, packageRoot);
+function prepare(database: Database, { packageRoot, log }: StoreOptions): Promise<Fence> {
+  return withConnection(database, async (sql) => {
+    const migrations = await migrate(sql, packageRoot);
     if (migrations.length > 0) log.info({ migrations }, "Migrated the database");
-  } finally {
-    await client.end();
-  }
+    return Fence.around(sql);
+  });
 }

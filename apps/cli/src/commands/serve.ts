@@ -21,6 +21,7 @@ interface ServeFlags extends TlsFlags, OidcFlags {
   keepSecondsDays?: number;
   keepMinutesDays?: number;
   keepHoursDays?: number;
+  keepBackups: number;
   logLevel: (typeof logLevels)[number];
 }
 
@@ -45,6 +46,11 @@ export function define(command: Command): void {
     .addOption(keepFlag("seconds"))
     .addOption(keepFlag("minutes"))
     .addOption(keepFlag("hours"))
+    .addOption(
+      flag("--keep-backups <n>", "how many daily backups of the embedded database to keep; 0 makes none")
+        .argParser(wholeNumber(0, 365))
+        .default(3),
+    )
     .addOption(flag("--log-level <level>", "what to log").choices(logLevels).default("info"))
     .addHelpText(
       "after",
@@ -83,6 +89,7 @@ async function serve(flags: ServeFlags): Promise<void> {
     adminToken,
     oidc,
     fixedRetention,
+    keepBackups: flags.keepBackups,
     packageRoot,
     bundlesFolder: join(flags.data, "bundles"),
     log,

@@ -1,11 +1,11 @@
-import { AuditLog, createLog, parseOrRefuse, requireLocal, Users, userView } from "@warpwatch/hub";
+import { AuditLog, parseOrRefuse, requireLocal, Users, userView } from "@warpwatch/hub";
 import { nameSchema, passwordSchema, type Role, roles, UserError } from "@warpwatch/model";
 import { openStore } from "@warpwatch/store";
 import type { Command } from "commander";
 import { flag } from "../flags";
 import { dataFlag } from "../hub/flags";
 import { readPassword } from "../hub/read-password";
-import { packageRoot } from "../package-root";
+import { storeOptionsOf } from "../hub/store-options";
 
 const PASSWORD_HELP = "\nThe password is asked for, or read from standard input.";
 
@@ -16,16 +16,10 @@ export function define(command: Command): void {
 
   /** Works whether or not the hub is running. */
   async function withUsers(work: (users: Users, audit: Audit) => Promise<string>): Promise<void> {
-    const log = createLog("error");
-    const store = await openStore({
-      databaseUrl: process.env.DATABASE_URL || undefined,
-      dataFolder: command.opts<{ data: string }>().data,
-      packageRoot,
-      log,
-      attach: true,
-    });
+    const options = storeOptionsOf(command.opts<{ data: string }>().data);
+    const store = await openStore({ ...options, attach: true });
     const audit: Audit = (action, target, details) =>
-      new AuditLog(store, log).record({
+      new AuditLog(store, options.log).record({
         actorKind: "local",
         actor: "command line",
         action,

@@ -1,0 +1,20 @@
+import { backUp } from "@warpwatch/store";
+import type { Command } from "commander";
+import { flag } from "../flags";
+import { dataFlag, typedPath } from "../hub/flags";
+import { stopRequested } from "../hub/run";
+import { storeOptionsOf } from "../hub/store-options";
+
+export function define(command: Command): void {
+  command
+    .argument("<file>", "the file to write; one that exists is replaced", typedPath)
+    .addOption(dataFlag())
+    .addOption(flag("--json", "print JSON"))
+    .addHelpText("after", "\nIt works while the hub runs. DATABASE_URL selects PostgreSQL. The file holds secrets.")
+    .action(async (file: string, { data, json }: { data: string; json?: boolean }) => {
+      const stopping = new AbortController();
+      void stopRequested().then(() => stopping.abort(new Error("it was interrupted")));
+      const saved = await backUp({ ...storeOptionsOf(data), signal: stopping.signal }, file);
+      console.log(json ? JSON.stringify(saved, null, 2) : `Wrote ${file} (${saved.bytes.toLocaleString("en")} bytes).`);
+    });
+}
