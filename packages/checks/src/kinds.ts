@@ -5,7 +5,7 @@ import type { GpuView, HostView } from "./view";
 const DATA_CENTRE = /^(NVIDIA )?(Tesla|GRID|[ABHL]\d{1,3}[A-Z]{0,2}|G[BH]\d{3}|T4G?|V100S?)\b|Server Edition/;
 const MOBILE = /Laptop|Mobile|with Max-Q|\bMX ?\d{3}\b|GTX? \d{3}MX?\b/;
 
-export const isDataCentre = ({ name }: GpuView): boolean => DATA_CENTRE.test(name);
+export const isDataCentre = ({ name }: Pick<GpuView, "name">): boolean => DATA_CENTRE.test(name);
 
 export const isLaptop = ({ name }: GpuView, { health }: HostView): boolean => health.laptop || MOBILE.test(name);
 

@@ -4,5 +4,5 @@ export * from "./host-offline";
 export * from "./hub-disk";
 export * from "./policy";
 export * from "./report";
-export * from "./slowdown-sign";
+export * from "./signs";
 export * from "./threshold";

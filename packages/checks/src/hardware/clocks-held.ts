@@ -1,3 +1,4 @@
+import type { GpuFacts } from "@warpwatch/model";
 import { type Answer, cannotTell, finding, fine, shell } from "../answer";
 import { bySubject, gpuCheck } from "../check";
 import { isDataCentre, isLaptop } from "../kinds";
@@ -38,8 +39,15 @@ function applicationClocks(gpu: GpuView): Answer | null {
   });
 }
 
+const topClockMhz = (gpu: GpuFacts): number | null =>
+  gpu.maxSmClockMhz && gpu.maxSmClockMhz * (isDataCentre(gpu) ? 1 : DESKTOP_SHARE);
+
+/** Whether one sample of a busy GPU could be part of a lock. */
+export const mayBeLocked = (gpu: GpuFacts, megahertz: number, reasons: number): boolean =>
+  (reasons & OTHER_REASONS) === 0 && megahertz < (topClockMhz(gpu) ?? 0) * LOW_SHARE;
+
 function usualClockMhz(gpu: GpuView): number | null {
-  const top = gpu.maxSmClockMhz && gpu.maxSmClockMhz * (isDataCentre(gpu) ? 1 : DESKTOP_SHARE);
+  const top = topClockMhz(gpu);
   const given = gpu.health.defaultApplicationSmClockMhz;
   return top && given ? Math.min(top, given) : (top ?? given);
 }

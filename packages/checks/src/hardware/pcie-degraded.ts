@@ -51,7 +51,11 @@ function width(gpu: GpuView, host: HostView): Answer {
 }
 
 /** The generation that the link could have, when it has a lower one. */
-function slowerThan({ pcieLink, pcieCard, pcieSlot }: GpuView): number | null {
+export function slowerThan({
+  pcieLink,
+  pcieCard,
+  pcieSlot,
+}: Pick<GpuView, "pcieLink" | "pcieCard" | "pcieSlot">): number | null {
   const best = Math.min(pcieCard?.generation ?? 0, pcieSlot?.generation ?? Number.POSITIVE_INFINITY);
   return (pcieLink?.generation ?? best) < best ? best : null;
 }

@@ -4,18 +4,22 @@ import { fullLoad, healthyHost } from "../../../../tests/support/hosts";
 import { builtInJudge } from "./built-in-judge";
 
 const healthy = healthyHost();
-const { recent } = healthyHost({ gpus: [{ samples: { ...fullLoad, throttleReasons: 0x40 } }] });
+const sampled = (host, samples) => ({ ...host, recent: healthyHost({ gpus: [{ samples }] }).recent });
+const restingLink = healthyHost({ gpus: [{ status: { pcieLink: { generation: 1, width: 16 } } }] });
 const faulty = healthyHost({ gpus: [{ health: { computeMode: "prohibited" } }] });
 
 test.each([
-  ["every third round while it is healthy and unchanged", Array(7).fill(healthy), 3],
+  ["every eighth round while it is healthy and unchanged", Array(17).fill(sampled(healthy, fullLoad)), 3],
   ["at once with new facts", [healthy, { ...healthy, facts: faulty.facts }], 2],
   ["at once with a new status", [healthy, { ...healthy, status: faulty.status }], 2],
-  ["at once when a sample shows a slowdown", [healthy, { ...healthy, recent }], 2],
+  ["at once when a sample shows a slowdown", [healthy, sampled(healthy, { ...fullLoad, throttleReasons: 0x40 })], 2],
+  ["at once when a clock is low for no reason", [healthy, sampled(healthy, { ...fullLoad, throttleReasons: 0 })], 2],
+  ["at once when a slow link comes under load", [restingLink, restingLink, sampled(restingLink, fullLoad)], 2],
+  ["every round while an alert on it is open", [healthy, healthy], 2, new Map([[null, {}]])],
   ["every round while it has a fault", [faulty, faulty, faulty], 3],
-])("a host is checked %s", (_when, inputs, times) => {
+])("a host is checked %s", (_when, inputs, times, badges = new Map()) => {
   const checks = vi.fn((input) => judgeHost(input));
-  const [judge, host] = [builtInJudge(checks), {}];
+  const [judge, host] = [builtInJudge(checks), { standing: { badges } }];
   for (const input of inputs) expect(judge(host, input)).toEqual(judgeHost(input));
   expect(checks).toHaveBeenCalledTimes(times);
 });

@@ -1,5 +1,6 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { HostInput } from "@warpwatch/checks";
-import { type GpuFacts, messageOf, type Report } from "@warpwatch/model";
+import { type GpuFacts, messageOf, type Report, type Skipped } from "@warpwatch/model";
 import type { AgentConnection } from "../fleet/agent-connection";
 import type { Agents } from "../fleet/agents";
 import { answers, type Fleet } from "../fleet/fleet";
@@ -13,8 +14,9 @@ import type { Rhythm } from "./rhythm";
 import type { Spell } from "./spell";
 import { labelsOf } from "./views";
 
-/** Hosts that do not fit into one turn go first in the next, and meanwhile the hub reads its sockets. */
-const TURN_MS = 100;
+/** The hub reads its sockets this often while it judges. Hosts that do not fit into a turn go first in the next. */
+const SLICE_SECONDS = 0.005;
+const TURN_SECONDS = 0.15;
 
 export interface RoundsParts {
   fleet: Fleet;
@@ -33,6 +35,8 @@ export class HostRounds {
   /** On the steady clock. The host that has waited longest comes first. */
   private readonly turns = new Map<string, { judgedAt: number; dueAt: number }>();
   private readonly failed = new WeakSet<HostJudge>();
+  /** The list that a host's summary was last made from. A report that is reused brings the same one. */
+  private readonly shownSkips = new WeakMap<AgentConnection, Skipped[]>();
   private powerLimits = { counts: new Map<string, number>(), staleAt: 0 };
 
   constructor(private readonly parts: RoundsParts & { agents: Agents }) {
@@ -43,11 +47,15 @@ export class HostRounds {
     });
   }
 
-  judgeDue(): void {
+  async judgeDue(): Promise<void> {
     const { agents, rhythm } = this.parts;
     const start = steadySecond();
-    for (const [hostId, { dueAt }] of [...this.turns]) {
-      if (dueAt > start) continue;
+    const due: string[] = [];
+    this.turns.forEach(({ dueAt }, hostId) => {
+      if (dueAt <= start) due.push(hostId);
+    });
+    let sliceEnd = start + SLICE_SECONDS;
+    for (const hostId of due) {
       const connection = agents.connectionOf(hostId);
       if (connection && !connection.isDescribed) continue;
       this.turns.delete(hostId);
@@ -56,7 +64,10 @@ export class HostRounds {
       const turn = { judgedAt: start, dueAt: start + rhythm.hostRoundSeconds * (1 - Math.random() / 4) };
       this.turns.set(hostId, turn);
       turn.dueAt = Math.min(turn.dueAt, start + this.judge(connection, Date.now() / 1000));
-      if (steadySecond() - start > TURN_MS / 1000) return;
+      if (steadySecond() < sliceEnd) continue;
+      if (steadySecond() - start > TURN_SECONDS) return;
+      await nextTurn();
+      sliceEnd = steadySecond() + SLICE_SECONDS;
     }
   }
 
@@ -90,10 +101,11 @@ export class HostRounds {
       circumstances,
     );
     drafts.take(outcome, now);
-    host.summary.skipped = [
-      ...report.skipped.filter(({ check }) => circumstances.tuningOf(check)),
-      ...outcome.overflow,
-    ];
+    if (this.shownSkips.get(connection) !== report.skipped || outcome.overflow.length > 0) {
+      const enabled = report.skipped.filter(({ check }) => circumstances.tuningOf(check));
+      host.summary.skipped = [...enabled, ...outcome.overflow];
+      this.shownSkips.set(connection, outcome.overflow.length > 0 ? [] : report.skipped);
+    }
     for (const gpuId of host.standing.retiredGpuIds) if (answers(host, gpuId)) drafts.revive(host.row.id, gpuId);
     return Math.min(...outcome.spells.map((spell) => holdEndOf(spell, circumstances))) - now;
   }
@@ -126,9 +138,13 @@ export class HostRounds {
   }
 }
 
+/** When only one list has anything in it, that very list. */
+const joinLists = <Item>(lists: Item[][]): Item[] =>
+  lists.reduce((all, list) => (list.length === 0 ? all : all.length === 0 ? list : all.concat(list)), []);
+
 export const joinReports = (reports: readonly Report[]): Report => ({
-  findings: reports.flatMap(({ findings }) => findings),
-  skipped: reports.flatMap(({ skipped }) => skipped),
+  findings: joinLists(reports.map(({ findings }) => findings)),
+  skipped: joinLists(reports.map(({ skipped }) => skipped)),
 });
 
 function holdEndOf({ firedAt, faultySince, unconfirmed, finding }: Spell, host: Circumstances): number {

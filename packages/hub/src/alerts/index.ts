@@ -65,7 +65,7 @@ export class Alerts {
       repeat("judge the hosts", tickSeconds, log, async () => {
         this.board.refresh();
         this.maintenance.tellAgents();
-        this.hostRounds.judgeDue();
+        await this.hostRounds.judgeDue();
       }),
       repeat("judge the fleet", fleetRoundSeconds, log, () => this.fleetRounds.run()),
       repeat("store the alerts", tickSeconds, log, () => this.drafts.commit()),

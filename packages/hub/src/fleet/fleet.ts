@@ -35,7 +35,7 @@ interface FleetEvents {
 /** Every host's record and summary, in memory. It does no I/O. */
 export class Fleet extends EventEmitter<FleetEvents> {
   private readonly hosts = new Map<string, FleetHost>();
-  private readonly hostsByGpu = new Map<string, Set<FleetHost>>();
+  private readonly hostsByGpu = new Map<string, FleetHost[]>();
 
   host(id: string): FleetHost | undefined {
     return this.hosts.get(id);
@@ -62,7 +62,7 @@ export class Fleet extends EventEmitter<FleetEvents> {
       if (inSlot?.some(({ id }) => answers(host, id))) return true;
     }
     const home = this.homeOf(gpuId) ?? host;
-    return home !== host && !(reports(host, gpuId) && this.hostsByGpu.get(gpuId)?.has(host));
+    return home !== host && !(reports(host, gpuId) && this.hostsByGpu.get(gpuId)?.includes(host));
   }
 
   gpu(id: string): PlacedGpu | undefined {
@@ -92,11 +92,12 @@ export class Fleet extends EventEmitter<FleetEvents> {
   setFacts(host: FleetHost, facts: Facts | null): void {
     const formerNeighbours = this.sharingGpusWith(host);
     for (const { id } of host.summary.facts?.gpus ?? []) {
-      const claimants = this.hostsByGpu.get(id);
-      if (claimants?.delete(host) && claimants.size === 0) this.hostsByGpu.delete(id);
+      const others = this.hostsByGpu.get(id)?.filter((claimant) => claimant !== host) ?? [];
+      if (others.length > 0) this.hostsByGpu.set(id, others);
+      else this.hostsByGpu.delete(id);
     }
     host.summary.facts = facts;
-    for (const { id } of facts?.gpus ?? []) this.hostsByGpu.set(id, (this.hostsByGpu.get(id) ?? new Set()).add(host));
+    for (const { id } of facts?.gpus ?? []) this.hostsByGpu.set(id, [...(this.hostsByGpu.get(id) ?? []), host]);
     this.announce(host, formerNeighbours);
   }
 
@@ -126,7 +127,7 @@ export class Fleet extends EventEmitter<FleetEvents> {
 
   /** Among hosts that report a GPU, the oldest, so that a newcomer cannot take it over; else the last to be seen. */
   private homeOf(gpuId: string): FleetHost | undefined {
-    const claimants = [...(this.hostsByGpu.get(gpuId) ?? [])];
+    const claimants = this.hostsByGpu.get(gpuId) ?? [];
     if (claimants.length <= 1) return claimants[0];
     const reporting = claimants.filter((host) => reports(host, gpuId));
     if (reporting.length > 0) return highest(reporting, ({ row }) => -row.enrolledAt.getTime());
@@ -135,7 +136,7 @@ export class Fleet extends EventEmitter<FleetEvents> {
   }
 
   private sharingGpusWith(host: FleetHost): FleetHost[] {
-    return (host.summary.facts?.gpus ?? []).flatMap(({ id }) => [...(this.hostsByGpu.get(id) ?? [])]);
+    return (host.summary.facts?.gpus ?? []).flatMap(({ id }) => this.hostsByGpu.get(id) ?? []);
   }
 
   /** A change to one host can move a GPU off another. */

@@ -31,9 +31,11 @@ export class Results {
   private waiting: Promise<void> | null = null;
   /** Of the runs whose summary was asked for last, the latest at the end. */
   private readonly tallies = new Map<string, { tally: Tally; filled: Promise<void> }>();
+  private readonly reports = new WeakMap<FleetHost, { revision: number; report: Report }>();
   private repeating: Repeating | undefined;
 
   constructor(private readonly parts: { store: Store; fleet: Fleet; log: Log }) {
+    parts.fleet.on("changed", (host) => this.reports.delete(host));
     parts.fleet.on("removed", (hostId) => {
       this.standings.forgetHost(hostId);
       this.tallies.clear();
@@ -61,7 +63,12 @@ export class Results {
 
   judge(host: FleetHost): Report {
     if (this.through === null) return UNREAD;
-    return { findings: this.parts.fleet.gpusOf(host).flatMap(({ id }) => this.standings.findingsOn(id)), skipped: [] };
+    const known = this.reports.get(host);
+    if (known?.revision === this.standings.revision) return known.report;
+    const findings = this.parts.fleet.gpusOf(host).flatMap(({ id }) => this.standings.findingsOn(id));
+    const report = { findings, skipped: [] };
+    this.reports.set(host, { revision: this.standings.revision, report });
+    return report;
   }
 
   /** Stored results, each with its assessment. */

@@ -21,6 +21,8 @@ const isSameTest = (one: Standing, other: Standing): boolean =>
 
 /** Every GPU's latest result of each test, in memory. It does no I/O. */
 export class Standings {
+  /** Rises with each change. */
+  revision = 0;
   private readonly byGpu = new Map<string, Standing[]>();
   private readonly cohortsByKey = new Map<string, CohortOfGpus>();
   private readonly slowness = new WeakMap<Standing, { against: Reference | null; finding: Finding | null }>();
@@ -97,6 +99,7 @@ export class Standings {
           .sort((a, b) => a.at - b.at)
           .map((standing) => [textOf(standing.cohort), standing]),
       );
+    this.revision++;
     const before = passedByCohort(this.byGpu.get(gpuId) ?? []);
     const after = passedByCohort(standings);
     if (standings.length > 0) this.byGpu.set(gpuId, standings);

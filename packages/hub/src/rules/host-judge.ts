@@ -21,6 +21,7 @@ export function rulesJudge(editionNow: () => Edition, agents: Agents): HostJudge
 
   function policyReport(host: FleetHost, { facts, status }: HostInput): Report {
     const { policies } = editionNow().coverageOf(labelsOf(host));
+    if (policies.length === 0) return emptyReport();
     // A status arrives every few seconds, and policies look only at its states.
     const basis = [policies, host.summary.facts, [...status.sources, ...status.gpus].map(({ state }) => state).join()];
     const last = lastPolicies.get(host);
