@@ -10,14 +10,21 @@ export function layoutOf(metrics: readonly Metric[]): Layout {
   return metrics.map(({ number, scale }) => ({ number, scale }));
 }
 
+const powersOf = (base: number): number[] => Array.from({ length: 21 }, (_, exponent) => base ** exponent);
+const [powersOfTwo, powersOfTen] = [powersOf(2), powersOf(10)];
+
+/** Raising to a power would be most of the cost of reading a value. */
+const power = (base: Scale["base"], exponent: number): number =>
+  (base === 2 ? powersOfTwo : powersOfTen)[exponent] ?? base ** exponent;
+
 export function toStored(value: number, { base, exponent }: Scale): number {
   // Adding zero turns -0 into 0.
-  return Math.round(exponent < 0 ? value * base ** -exponent : value / base ** exponent) + 0;
+  return Math.round(exponent < 0 ? value * power(base, -exponent) : value / power(base, exponent)) + 0;
 }
 
 export function fromStored(stored: number, { base, exponent }: Scale): number {
   // Dividing gives 0.3 where multiplying by 0.1 gives 0.30000000000000004.
-  return exponent < 0 ? stored / base ** -exponent : stored * base ** exponent;
+  return exponent < 0 ? stored / power(base, -exponent) : stored * power(base, exponent);
 }
 
 /** The reading, or null when it is missing or outside the metric's range. */

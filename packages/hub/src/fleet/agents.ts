@@ -7,6 +7,7 @@ import {
   messageOf,
   PROTOCOL_VERSION,
   RUNS_CAPABILITY,
+  SECONDS_PER_BLOCK,
   type Welcome,
 } from "@warpwatch/model";
 import type { HostRow, Store } from "@warpwatch/store";
@@ -140,8 +141,10 @@ export class Agents extends EventEmitter<{ welcomed: [connection: AgentConnectio
     if (!fleet.host(host.row.id)) return;
     // The seconds before a crash are the ones people need, and the agent may never send them.
     this.parting.add(connection);
+    const storedUntil = Math.min(history.progress.storedUntilOf(host.row.id) ?? 0, Date.now() / 1000);
     void history
-      .keep(host.row.id, connection.windows.allBlocks())
+      // The last minute that was uploaded may have been cut short.
+      .keep(host.row.id, connection.windows.allBlocks(storedUntil - SECONDS_PER_BLOCK))
       .catch((error: unknown) =>
         log.warn({ host: host.row.name, cause: messageOf(error) }, "could not store the open minute"),
       )

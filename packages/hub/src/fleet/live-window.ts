@@ -1,4 +1,12 @@
-import { type Block, emptyBlock, fromStored, type Layout, minuteOf, type Row, setRow } from "@warpwatch/model";
+import {
+  type Block,
+  emptyBlock,
+  fromStored,
+  type Layout,
+  minuteOf,
+  type Row,
+  SECONDS_PER_BLOCK,
+} from "@warpwatch/model";
 
 /** The open minute, the one before it that an agent may still be holding, and slack. */
 export const WINDOW_SECONDS = 180;
@@ -50,12 +58,11 @@ export class LiveWindow {
       const minute = minuteOf(second);
       const block = byMinute.get(minute) ?? emptyBlock(minute, this.layout);
       byMinute.set(minute, block);
-      const stored = this.values.subarray(slot * width, (slot + 1) * width);
-      setRow(
-        block,
-        second,
-        Array.from(stored, (value) => (value === UNKNOWN ? null : value)),
-      );
+      let cell = slot * width;
+      for (const { values } of block.columns) {
+        const stored = this.values[cell++] ?? UNKNOWN;
+        if (stored !== UNKNOWN) values[second % SECONDS_PER_BLOCK] = stored;
+      }
     });
     return [...byMinute.values()].sort((a, b) => a.minute - b.minute);
   }

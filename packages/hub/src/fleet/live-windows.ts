@@ -4,6 +4,8 @@ import type { LatestSample } from "./summary";
 
 const hostLayout = layoutOf(hostMetrics);
 const gpuLayout = layoutOf(gpuMetrics);
+const hostColumns = new Map<MetricName, number>(hostMetrics.map(({ name }, column) => [name, column]));
+const gpuColumns = new Map<MetricName, number>(gpuMetrics.map(({ name }, column) => [name, column]));
 
 /** The live windows of one connection: the host's own under null, and each GPU's under its id. */
 export class LiveWindows {
@@ -20,14 +22,14 @@ export class LiveWindows {
 
   /** A metric's last seconds, as checks read them: the host's own for a null `gpuId`. */
   recent(gpuId: string | null, metric: MetricName, seconds: number, now: number): (number | null)[] {
-    const column = (gpuId === null ? hostMetrics : gpuMetrics).findIndex(({ name }) => name === metric);
+    const column = (gpuId === null ? hostColumns : gpuColumns).get(metric) ?? -1;
     return this.windows.get(gpuId)?.recent(column, seconds, now) ?? [];
   }
 
-  /** Hands over everything, so that it can be stored. */
-  allBlocks(): { gpuId: string | null; block: Block }[] {
+  /** Hands over everything from that second on, so that it can be stored. */
+  allBlocks(from: number): { gpuId: string | null; block: Block }[] {
     return [...this.windows].flatMap(([gpuId, window]) =>
-      window.blocks(0, Number.POSITIVE_INFINITY).map((block) => ({ gpuId, block })),
+      window.blocks(from, Number.POSITIVE_INFINITY).map((block) => ({ gpuId, block })),
     );
   }
 
