@@ -16,7 +16,14 @@ export function readOrEmpty(path: string): string {
 
 export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
-const threadsOf = (pid: number) => readdirSync(`/proc/${pid}/task`).map((thread) => `/proc/${pid}/task/${thread}`);
+function threadsOf(pid: number): string[] {
+  try {
+    return readdirSync(`/proc/${pid}/task`).map((thread) => `/proc/${pid}/task/${thread}`);
+  } catch {
+    return [];
+  }
+}
+
 const ofThread = (thread: string) => Number.parseInt(readOrEmpty(`${thread}/schedstat`) || "0", 10) / 1e6;
 const statFields = (pid: number) =>
   readOrEmpty(`/proc/${pid}/stat`)
@@ -28,8 +35,11 @@ const statFields = (pid: number) =>
 const parents = new Map<number, number>();
 const parentOf = (pid: number) => parents.get(pid) ?? parents.set(pid, statFields(pid)[1]).get(pid) ?? 0;
 
-function withDescendants(roots: number[]): number[] {
-  const children = pids().filter((pid) => !roots.includes(pid) && roots.includes(parentOf(pid)));
+export function withDescendants(roots: number[]): number[] {
+  const alive = new Set(pids());
+  // The id of a process that has ended may be given to another.
+  for (const pid of parents.keys()) if (!alive.has(pid)) parents.delete(pid);
+  const children = [...alive].filter((pid) => !roots.includes(pid) && roots.includes(parentOf(pid)));
   return children.length > 0 ? withDescendants([...roots, ...children]) : roots;
 }
 
@@ -45,10 +55,11 @@ export function laneMilliseconds(pid: number): number {
   return sum(lanes.map(ofThread));
 }
 
-export const residentMebibytes = (roots: number[]) =>
-  sum(
-    withDescendants(roots).map((pid) => Number(readOrEmpty(`/proc/${pid}/status`).match(/VmRSS:\s*(\d+)/)?.[1] ?? 0)),
-  ) / 1024;
+/** `VmHWM` adds up each process's peak. */
+export function residentMebibytes(roots: number[], field: "VmRSS" | "VmHWM" = "VmRSS"): number {
+  const ofProcess = (pid: number) => Number(readOrEmpty(`/proc/${pid}/status`).match(`${field}:\\s*(\\d+)`)?.[1] ?? 0);
+  return sum(withDescendants(roots).map(ofProcess)) / 1024;
+}
 
 /** Looks 20 times a second, to catch short-lived children. `stop` gives the peak, and the seconds spent over `limit`. */
 export function watchMemory(roots: () => number[], limit: number) {

@@ -8,6 +8,7 @@ export interface HubOptions {
   localAgent?: boolean;
   args?: string[];
   env?: Record<string, string>;
+  nodeFlags?: string[];
 }
 
 export type HubProcess = Awaited<ReturnType<typeof startHubProcess>>;
@@ -19,7 +20,7 @@ export async function startHubProcess(options: HubOptions = {}) {
   const args = ["serve", "--listen", `127.0.0.1:${port}`, "--data", data, ...(options.args ?? [])];
   if (!options.pages) args.push("--no-pages");
   if (!options.localAgent) args.push("--no-local-agent");
-  const running = startWarpwatch(args, { WARPWATCH_ADMIN_TOKEN: ADMIN_TOKEN, ...options.env });
+  const running = startWarpwatch(args, { WARPWATCH_ADMIN_TOKEN: ADMIN_TOKEN, ...options.env }, options.nodeFlags);
   const [, scheme] = await running.printed(/Warpwatch is running at (https?):/);
   const url = `${scheme}://127.0.0.1:${port}`;
   return { running, port, data, url, api: apiAt(url) };

@@ -32,8 +32,8 @@ export async function queryAt(url: string, text: string) {
   return (await client.query(text).finally(() => client.end())).rows;
 }
 
-/** A throw-away server on loopback, in a time zone far from UTC. Call `stop` when done. */
-export async function startPostgres() {
+/** A throw-away server on loopback, in a time zone far from UTC. Only a `durable` one calls fsync. Call `stop` when done. */
+export async function startPostgres({ durable = false } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "warpwatch-postgres-"));
   const data = join(folder, "data");
   const port = await freePort();
@@ -48,7 +48,7 @@ export async function startPostgres() {
   const settings = [
     "listen_addresses=127.0.0.1",
     "unix_socket_directories=",
-    "fsync=off",
+    `fsync=${durable ? "on" : "off"}`,
     "max_connections=300",
     "timezone=Asia/Kathmandu",
   ];
@@ -84,6 +84,7 @@ export async function startPostgres() {
   await start();
   return {
     port,
+    pid: () => server?.pid ?? 0,
     /** An empty database, there from the start. */
     url: urlOf("postgres"),
     query,
@@ -92,6 +93,11 @@ export async function startPostgres() {
       const name = `test_${++databases}`;
       await query(`CREATE DATABASE ${name} ${options}`);
       return urlOf(name);
+    },
+    /** For SIGSTOP and SIGCONT, which reach the server and each of its processes. */
+    signal(signal: NodeJS.Signals) {
+      server?.kill(signal);
+      if (server?.pid) for (const pid of childrenOf(server.pid, "")) process.kill(pid, signal);
     },
     /** SIGKILL for the server and each of its processes. */
     kill: () => end("SIGKILL"),

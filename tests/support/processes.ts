@@ -56,9 +56,9 @@ export function startProcess(command: string, args: string[], env: Record<string
 }
 
 /** Starts the built `warpwatch` command. */
-export function startWarpwatch(args: string[], env: Record<string, string> = {}) {
+export function startWarpwatch(args: string[], env: Record<string, string> = {}, nodeFlags: string[] = []) {
   // Set in the test suites, and not in the benchmarks.
-  const flags = process.env.WARPWATCH_DATABASE_NODE_FLAGS?.split(" ") ?? [];
+  const flags = process.env.WARPWATCH_DATABASE_NODE_FLAGS?.split(" ") ?? nodeFlags;
   return startProcess(process.execPath, [...flags, join(repositoryRoot, "bin/warpwatch.js"), ...args], env);
 }
 

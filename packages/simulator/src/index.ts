@@ -5,6 +5,7 @@ import { Notices } from "@warpwatch/agent/notices";
 import { mixedFleet, uniformFleet } from "./fleet";
 import { MadeUpHost } from "./made-up-host";
 import { SimulatedAgent } from "./simulated-agent";
+import { Tally, TIMED_HOSTS } from "./tally";
 
 export { type PastRun, pastRunsOf } from "./past-runs";
 export { pastUsageOf } from "./past-usage";
@@ -26,6 +27,8 @@ export interface SimulationOptions {
   idle?: boolean;
   historyMinutes?: number;
   seed?: number;
+  /** A file that gets a line each second on what was made, history aside. */
+  tallyFile?: string;
   /** A private CA's certificate, as PEM. */
   ca?: string | null;
   log?(line: string): void;
@@ -41,12 +44,18 @@ export interface Simulation {
 export function startSimulation(options: SimulationOptions): Simulation {
   const { token, hosts, gpusPerHost = 8, historyMinutes = 0, seed = 1 } = options;
   const hub = { url: parseHubUrl(options.hubUrl), ca: options.ca ?? null };
-  const surroundings = { hub, token, historyMinutes, bootId: randomUUID() };
+  const tally = options.tallyFile === undefined ? null : new Tally(options.tallyFile);
+  const surroundings = { hub, token, historyMinutes, tally, bootId: randomUUID() };
   const lostSince = Date.now() / 1000 - LOST_SECONDS_AGO;
   const log = fleetLog(options.log);
-  const agents = (options.mixed ? mixedFleet(hosts) : uniformFleet(hosts, gpusPerHost, options.idle)).map((plan) => {
+  const plans = options.mixed ? mixedFleet(hosts) : uniformFleet(hosts, gpusPerHost, options.idle);
+  const agents = plans.map((plan, index) => {
     const notices = new Notices((line) => log(line.replaceAll(plan.name, "a made-up host")));
-    return new SimulatedAgent(new MadeUpHost(plan, seed, lostSince), surroundings, notices);
+    return new SimulatedAgent(
+      new MadeUpHost(plan, seed, lostSince),
+      { ...surroundings, isTimed: index < TIMED_HOSTS },
+      notices,
+    );
   });
   let stopped = false;
   const stopAll = (): void => {
@@ -64,7 +73,11 @@ export function startSimulation(options: SimulationOptions): Simulation {
     await Promise.allSettled(runs);
     await Promise.all(runs);
   };
-  const finished = run();
+  const tallying = tally ? setInterval(() => tally.write(), 1000) : undefined;
+  const finished = run().finally(() => {
+    clearInterval(tallying);
+    tally?.write();
+  });
   const settled = finished.catch(() => {});
   return {
     finished,

@@ -1,5 +1,15 @@
 import type { Observation, Sample } from "@warpwatch/agent/reporter";
-import type { Facts, GpuFacts, GpuProcess, GpuStatus, Source, Status } from "@warpwatch/model";
+import {
+  type Facts,
+  type GpuFacts,
+  type GpuProcess,
+  type GpuStatus,
+  gpuMetrics,
+  hostMetrics,
+  type Source,
+  type Status,
+  toRow,
+} from "@warpwatch/model";
 import { binariesOf, withMappings } from "./binaries";
 import type { HostPlan } from "./fleet";
 import { gpuFactsOf, gpuModelsOf, hasMig, powerShareOf } from "./gpu-facts";
@@ -86,7 +96,8 @@ export class MadeUpHost {
       hostMemoryUsedBytes: sharedBytes ?? this.memoryBytes * (0.03 + 0.35 * busyShare),
       loadAverage: cpuShare * cpuCountOf(plan),
     };
-    return { host, gpus };
+    const rows = { host: toRow(hostMetrics, host), gpus: gpus.map((gpu) => gpu && toRow(gpuMetrics, gpu)) };
+    return { host, gpus, rows };
   }
 
   jobsAt(second: number): (Job | null)[] {

@@ -62,6 +62,7 @@ function nvidiaReadingsOf({ model, key, second, load, memoryUsedBytes, mig }: Gp
     throttleReasons: isIdle ? THROTTLE.idle : isCapped ? THROTTLE.powerCap : THROTTLE.none,
     pcieRxBytesPerSecond: traffic(load.pcieInMebibytes),
     pcieTxBytesPerSecond: traffic(load.pcieOutMebibytes),
+    nvlinkBytesPerSecond: null,
     encoderPercent: busy(0),
     decoderPercent: busy(0),
     memoryBusyPercent: busy(Math.min(1, 1.3 * load.bandwidth)),

@@ -3,13 +3,14 @@ import { setTimeout as sleep, setImmediate as yieldTurn } from "node:timers/prom
 import type { Moment, Stamp } from "@warpwatch/agent/clock";
 import type { HubAddress } from "@warpwatch/agent/link";
 import type { Notices } from "@warpwatch/agent/notices";
-import { Reporter, rowsOf } from "@warpwatch/agent/reporter";
+import { type Observation, Reporter, rowsOf } from "@warpwatch/agent/reporter";
 import { RunExecutor } from "@warpwatch/agent/runs";
 import { Minute } from "@warpwatch/agent/spool";
 import { Verdicts } from "@warpwatch/agent/verdicts";
 import { hostMetrics, minuteOf, SECONDS_PER_BLOCK, toRow, type Welcome } from "@warpwatch/model";
 import type { MadeUpHost } from "./made-up-host";
 import { madeUpProbe } from "./probes";
+import { seriesKeyOf, type Tally } from "./tally";
 
 const MINUTES_PER_UPLOAD = 20;
 /** The judge sees this much before a stretch of history, so as not to start within a pause. */
@@ -22,11 +23,16 @@ export interface Surroundings {
   token: string;
   bootId: string;
   historyMinutes: number;
+  tally: Tally | null;
+  /** Whether the tally also notes when each sample was taken. */
+  isTimed: boolean;
 }
 
 /** Reports a made-up host through the real agent's reporter, with its spool in memory. */
 export class SimulatedAgent {
   private readonly reporter: Reporter;
+  private readonly seriesKeys: number[];
+  private readonly untallied: [Stamp, Observation][] = [];
   private hasEnded = false;
   private welcomed: (welcome: Welcome) => void = () => {};
 
@@ -37,6 +43,7 @@ export class SimulatedAgent {
   ) {
     const { hub, token, bootId } = surroundings;
     const { name, labels } = host.plan;
+    this.seriesKeys = [name, ...host.facts.gpus.map(({ id }) => id)].map(seriesKeyOf);
     this.reporter = new Reporter({
       hub,
       notices,
@@ -45,6 +52,7 @@ export class SimulatedAgent {
       runs: new RunExecutor({ runProbe: madeUpProbe(host), notices, bootId, rhythm: { settleSeconds: 0 } }),
       now: (): Moment => ({ bootId, bootSeconds: performance.now() / 1000, wallSeconds: Date.now() / 1000 }),
       observe: (stamp) => host.observe(stamp.second + this.reporter.spool.timeline.shiftOf(stamp)),
+      onSample: (observation) => this.tally(observation),
       credentials: () => ({
         // The same token gives the same secret. With another, the host reclaims its record by name and hardware.
         secret: createHmac("sha256", token).update(name).digest("hex"),
@@ -77,6 +85,20 @@ export class SimulatedAgent {
   stop(): void {
     this.hasEnded = true;
     this.reporter.stop();
+  }
+
+  private tally(observation: Observation): void {
+    const { tally, isTimed } = this.surroundings;
+    const { timeline } = this.reporter.spool;
+    const { latest } = timeline.state;
+    if (!tally || !latest) return;
+    this.untallied.push([latest, observation]);
+    // Which second a sample belongs to is settled only once the hub's clock is known.
+    if (latest.offset === null) return;
+    if (isTimed) tally.time(this.host.plan.name, latest.second, Math.round(latest.wallSeconds * 1000));
+    for (const [stamp, { sample }] of this.untallied.splice(0)) {
+      if (sample.rows) tally.count(this.seriesKeys, stamp.second + timeline.shiftOf(stamp), sample.rows);
+    }
   }
 
   private tellPast(): void {

@@ -12,6 +12,7 @@ interface Flags extends HubFlags {
   idle?: boolean;
   historyMinutes: number;
   seed: number;
+  tally?: string;
 }
 
 export function define(command: Command): void {
@@ -31,6 +32,7 @@ export function define(command: Command): void {
         .argParser(wholeNumber(0, 2 ** 31 - 1))
         .default(1),
     )
+    .addOption(flag("--tally <file>", "write counts and checksums of the values made, as JSON lines"))
     .action(async (flags: Flags) => {
       const { url, ca } = hubAddressOf(flags);
       const { token, hosts, gpus, mixed, idle, historyMinutes, seed } = flags;
@@ -44,6 +46,7 @@ export function define(command: Command): void {
         idle,
         historyMinutes,
         seed,
+        tallyFile: flags.tally,
         log: console.error,
       });
       for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => void simulation.stop());

@@ -1,0 +1,62 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { sum } from "../support/cost";
+import { latencyFigures } from "./latency";
+import { followMemory, peakFigure, peakMemoryOf, trendFigure } from "./memory";
+import type { Options } from "./options";
+import { aside, type Report } from "./report";
+import type { Rig } from "./rig";
+import { type Contest, contestFigures, prometheus, runContest, victoriaMetrics } from "./rivals";
+import { describeWindow, measureWindow, WARM_UP_SECONDS } from "./window";
+
+/** Two cores cannot carry the scrapers and a browser at once, so they take turns, for these shares of the run. */
+const TURNS = [
+  { stage: "prometheus", rival: prometheus, share: 1 / 6 },
+  { stage: "victoria", rival: victoriaMetrics, share: 1 / 6 },
+] as const;
+
+/** What shows that the hub did all of its work meanwhile. */
+async function conditionsOf(rig: Rig): Promise<string> {
+  const { connected, pages } = rig.browsers;
+  const refused = sum((await rig.listHosts()).map(({ refusedCount }) => refusedCount));
+  const complaints =
+    rig
+      .hub()
+      .output()
+      .match(/warn|error/gi)?.length ?? 0;
+  if (complaints > 0) console.error(rig.hub().output().slice(-2000));
+  return `${connected()} browsers' sockets; ${pages.served} pages served, ${pages.failed} failed; ${refused} blocks or events refused; ${complaints} warnings in the hub's log`;
+}
+
+/** The fleet reports without a fault. After the scrapers' and the page's turns, the rest of the time is quiet. */
+export async function runSteadyPart(rig: Rig, options: Options, report: Report) {
+  const { stages, minutes } = options;
+  const began = Date.now();
+  const endMemory = followMemory(rig);
+  await sleep(WARM_UP_SECONDS * 1000);
+  const warmAt = Date.now();
+
+  const contests: Contest[] = [];
+  for (const { rival, share } of TURNS.filter(({ stage }) => stages.includes(stage))) {
+    const length = Math.ceil(share * minutes);
+    await report.stage(`${rival.name} scrapes for ${length} min`, length + 4, async () => {
+      const contest = await runContest(rig, rival, length);
+      contests.push(contest);
+      report.add(...contestFigures(contest));
+    });
+  }
+
+  const left = Math.max(1, Math.round(minutes - (Date.now() - began) / 60_000));
+  const quiet = await report.stage(`The hub alone for ${left} min`, left + 2, async () => {
+    const window = await measureWindow(rig, left);
+    report.add(aside("CPU of hub and Postgres, alone", describeWindow(window)), ...latencyFigures(rig, window, warmAt));
+    return window;
+  });
+  const readings = endMemory();
+  const peak = await report.stage("Memory", 2, async () => {
+    const mebibytes = peakMemoryOf(rig);
+    report.add(peakFigure("Hub memory, peak", mebibytes), trendFigure(readings, (Date.now() - began) / 60_000));
+    report.add(aside("Conditions", await conditionsOf(rig)));
+    return mebibytes;
+  });
+  return { contests, cost: quiet && peak ? { cores: quiet.ours, peak } : undefined };
+}
