@@ -1,8 +1,11 @@
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 
-/** A link to a port on loopback, which a test can break. */
-export async function startProxy(port: number) {
+export type Link = Awaited<ReturnType<typeof startProxy>>;
+
+/** A link to a port on loopback, which a test can break. Given several, it sends each connection to the next. */
+export async function startProxy(...ports: number[]) {
+  let connections = 0;
   let mode: "open" | "cut" | "silent" = "open";
   const sockets = new Set<Socket>();
   const track = (socket: Socket) => {
@@ -13,15 +16,18 @@ export async function startProxy(port: number) {
     track(near);
     if (mode === "cut") near.resetAndDestroy();
     if (mode !== "open") return;
-    const far = track(connect(port, "127.0.0.1"));
+    const far = track(connect(ports[connections++ % ports.length] ?? 0, "127.0.0.1"));
     near.pipe(far).pipe(near);
     far.on("error", () => near.destroy());
+    near.on("error", () => far.destroy());
   })
     .listen(0, "127.0.0.1")
     .unref();
   await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    port,
+    url: `http://127.0.0.1:${port}`,
     /** Both ends learn of it at once. */
     cut() {
       mode = "cut";

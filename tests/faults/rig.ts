@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { cpSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Notices } from "@warpwatch/agent/notices";
 import { Spool, SpoolFolder } from "@warpwatch/agent/spool";
 import { type FleetEvent, gpuMetrics, type History, type Host, type MetricName } from "@warpwatch/model";
 import { expect } from "vitest";
-import { h200, h200Second, h200Trace, machineWith, standIn } from "../stand-in";
+import { h200, h200Second, h200Trace, machineWith, type StandInGpu, standIn } from "../stand-in";
 import { type HubOptions, startHubProcess } from "../support/hub-process";
 import { type Running, scratchFolder, startWarpwatch } from "../support/processes";
 import { batchesOf, valuesIn } from "../support/spool";
@@ -43,11 +43,13 @@ export interface HostOptions {
   machineId?: string;
   boardId?: string;
   gpuId?: string;
+  /** By default the GPU plays the H200's trace. */
+  gpu?: StandInGpu;
   env?: Record<string, string>;
 }
 
 /** A machine with one stand-in GPU, whose agent is a real process. */
-export function hostOf(hub: Hub, options: HostOptions = {}) {
+export function hostOf(hub: Pick<Hub, "api" | "url" | "token" | "hosts">, options: HostOptions = {}) {
   const { name = `host-${randomUUID().slice(0, 8)}`, state = scratchFolder(), gpuId = `GPU-${randomUUID()}` } = options;
   const { machineId = randomUUID(), boardId = randomUUID() } = options;
   const root = scratchFolder();
@@ -58,12 +60,13 @@ export function hostOf(hub: Hub, options: HostOptions = {}) {
   write("etc/machine-id", machineId);
   write("etc/hostname", name);
   write("sys/class/dmi/id/product_uuid", boardId);
-  const gpu = standIn(machineWith(h200({ uuid: gpuId, trace: h200Trace.map(h200Second) })));
+  const gpu = standIn(machineWith(h200({ uuid: gpuId, ...(options.gpu ?? { trace: h200Trace.map(h200Second) }) })));
 
   const host = {
     identity: { name, state, gpuId, machineId, boardId },
     gpu,
     write,
+    append: (path: string, line: string) => appendFileSync(join(root, path), `${line}\n`),
     agent: undefined as unknown as Running,
     reboot: () => write("proc/sys/kernel/random/boot_id", randomUUID()),
     start(args = ["--token", hub.token]) {
@@ -113,27 +116,26 @@ export async function reportingHost(hub: Hub, options: HostOptions = {}) {
   return host;
 }
 
+/** Stops a host's agent once the hub has acknowledged what it has spooled so far, and gives those batches. */
+export async function deliveredSpool(host: TestHost) {
+  expect(await host.agent.stop()).toBe(0);
+  const batches = await host.spooled();
+  const acknowledged = () => new SpoolFolder(host.spoolPath(), 2 ** 30).header?.acknowledged ?? 0;
+  await until("the hub to acknowledge the spool", async () => {
+    if (acknowledged() >= (batches.at(-1)?.position ?? 0)) return true;
+    // On a busy machine the flush of a stopping agent may miss its deadline. Then the next run delivers.
+    await host.start([]).printed(/Reporting to/);
+    await host.agent.stop();
+  });
+  return batches;
+}
+
 /**
  * Stops the agents and checks that the database holds exactly what they spooled, every metric and second.
  * The hub is killed and started first, so that its live window cannot stand in for the database.
  */
 export async function expectSpoolsStored(hub: Hub, ...hosts: TestHost[]) {
-  const spools = await Promise.all(
-    hosts.map(async (host) => {
-      expect(await host.agent.stop()).toBe(0);
-      const batches = await host.spooled();
-      // On a busy machine the flush of a stopping agent may miss its deadline. Then the next run delivers.
-      host.start([]);
-      const through = batches.at(-1)?.position ?? 0;
-      await until("the hub to acknowledge the spool", async () => {
-        await host.agent.printed(/Reporting to/);
-        await host.agent.stop();
-        if ((new SpoolFolder(host.spoolPath(), 2 ** 30).header?.acknowledged ?? 0) >= through) return true;
-        host.start([]);
-      });
-      return { host, batches };
-    }),
-  );
+  const spools = await Promise.all(hosts.map(async (host) => ({ host, batches: await deliveredSpool(host) })));
   await hub.kill();
   await hub.start();
   for (const { host, batches } of spools) {

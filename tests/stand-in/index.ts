@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { scratchFolder } from "../support/processes";
 import { libraryFolder, type Symbols } from "./library";
@@ -38,12 +38,15 @@ export function standIn(initial: Machine, symbols: Symbols = {}) {
 
   change({});
   writeFileSync(`${path}.log`, "");
+  writeFileSync(`${path}.readings`, "");
   return {
     env: { LD_LIBRARY_PATH: libraryFolder(symbols), NVML_STAND_IN: path, OCL_ICD_VENDORS: "/nonexistent" },
     change,
     changeGpu(index: number, changes: StandInGpu) {
       change({ gpus: machine.gpus.map((gpu, position) => (position === index ? { ...gpu, ...changes } : gpu)) });
     },
+    /** With `numbersReadings`, how often the power has been read. */
+    readingCount: () => statSync(`${path}.readings`).size,
     /** With `logsCalls`, each call so far, as "nvmlInit_v2" or "nvmlDeviceGetName gpus.0.". */
     calls: () =>
       readFileSync(`${path}.log`, "utf8")

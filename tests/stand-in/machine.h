@@ -41,6 +41,12 @@ inline std::shared_ptr<const Fields> currentFields() {
   return fields = fresh;
 }
 
+// Counts in a file, a byte each, so that the count outlasts the process.
+inline unsigned nextReading() {
+  std::ofstream tally(machinePath() + ".readings", std::ios::app);
+  return (tally << '.' << std::flush).tellp();
+}
+
 // A part of the machine: all of it, a GPU, a MIG instance or a process.
 struct Part {
   std::string prefix;

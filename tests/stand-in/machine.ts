@@ -46,6 +46,9 @@ export interface StandInGpu extends Faults {
   remappedRows?: [corrected: number, uncorrected: number, pending: number, failed: number];
   retiredPages?: [singleBits: number, doubleBit: number];
   retirementPending?: number;
+  sramThresholdExceeded?: number;
+  /** Feature 1 is the vGPU's own, and state 1 is licensed. A GPU that needs no licence has none. */
+  licences?: { feature: number; state: number }[];
   pcieReplays?: number;
   /** 1 not started, 2 in progress, 3 completed with the return code `fabricStatus`. */
   fabricState?: number;
@@ -57,6 +60,7 @@ export interface StandInGpu extends Faults {
   encoderCapacity?: number;
   /** 1 for each link that is up, 0 for each that is down. */
   nvlinks?: number[];
+  nvlinkKibibytes?: [sent: number, received: number];
   cardPcieGeneration?: number;
   pcieGeneration?: number;
   pcieWidth?: number;
@@ -66,6 +70,8 @@ export interface StandInGpu extends Faults {
   utilization?: number;
   memoryBusy?: number;
   powerMilliwatts?: number;
+  /** The power is 0.1 W when it is first read, and 0.1 W more each time. */
+  numbersReadings?: boolean;
   temperature?: number;
   memoryTemperature?: number;
   fan?: number;

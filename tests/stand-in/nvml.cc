@@ -54,10 +54,32 @@ int giveMemory(const Part& gpu, u64* figures, bool splitsReserved) {
   return kOk;
 }
 
-int giveField(const Part& gpu, char* field) {
+void giveField(const Part& gpu, char* field) {
   const auto word = [&](size_t offset) { return reinterpret_cast<unsigned*>(field + offset); };
-  *word(24) = 1;
-  *word(28) = gpu.give(*word(0) == 82 ? "memoryTemperature" : *word(0) == 230 ? "recoveryAction" : "otherField", word(32));
+  const unsigned id = *word(0);
+  if (id == 138 || id == 139) {
+    // Only the sum of all links is described.
+    const std::string key = *word(4) == ~0U ? "nvlinkKibibytes." + std::to_string(id - 138) : "otherField";
+    *word(24) = 3;
+    *word(28) = gpu.give(key, reinterpret_cast<u64*>(field + 32));
+  } else {
+    *word(24) = 1;
+    *word(28) = gpu.give(id == 82 ? "memoryTemperature" : id == 230 ? "recoveryAction" : "otherField", word(32));
+  }
+}
+
+int giveFields(const Part& gpu, int count, char* fields) {
+  for (int i = 0; i < count; ++i) giveField(gpu, fields + 40 * i);
+  return kOk;
+}
+
+int giveLicences(const Part& gpu, unsigned* out) {
+  if (gpu.give("licences.length", out + 1) != kOk) return kNotSupported;
+  out[0] = out[1] > 0;
+  for (unsigned i = 0; i < out[1]; ++i) {
+    gpu.at("licences", i).give("feature", out + 2 + 71 * i);
+    gpu.at("licences", i).give("state", out + 3 + 71 * i);
+  }
   return kOk;
 }
 
@@ -173,15 +195,19 @@ GPU_CALL(RetiredPages, (Device device, unsigned cause, unsigned* count, u64*), c
 GPU_CALL(GpuFabricInfo, (Device device, char* out), giveFabric(it, out))
 GPU_CALL(GpuFabricInfoV, (Device device, unsigned* out),
          *out == 0x02000024 ? giveFabric(it, reinterpret_cast<char*>(out + 1)) : kWrongVersion)
+GPU_CALL(SramEccErrorStatus, (Device device, unsigned* out),
+         *out == 0x01000068 ? it.give("sramThresholdExceeded", out + 24) : kWrongVersion)
+GPU_CALL(GridLicensableFeatures_v4, (Device device, unsigned* out), giveLicences(it, out))
 
 GPU_CALL(UtilizationRates, (Device device, unsigned* out), (it.give("memoryBusy", out + 1), it.give("utilization", out)))
 GPU_CALL(MemoryInfo, (Device device, u64* out), giveMemory(it, out, false))
 GPU_CALL(MemoryInfo_v2, (Device device, u64* out),
          unsigned(*out) == 0x02000028 ? giveMemory(it, out + 1, true) : kWrongVersion)
-NUMBER(PowerUsage, unsigned, "powerMilliwatts")
+GPU_CALL(PowerUsage, (Device device, unsigned* out),
+         it.text("numbersReadings") ? (*out = 100 * nextReading(), kOk) : it.give("powerMilliwatts", out))
 GPU_CALL(Temperature, (Device device, unsigned sensor, unsigned* out), sensor ? kInvalid : it.give("temperature", out))
 GPU_CALL(TemperatureV, (Device device, int* out), *out == 0x0100000c ? it.give("temperature", out + 2) : kWrongVersion)
-GPU_CALL(FieldValues, (Device device, int, char* field), giveField(it, field))
+GPU_CALL(FieldValues, (Device device, int count, char* fields), giveFields(it, count, fields))
 NUMBER(FanSpeed, unsigned, "fan")
 GPU_CALL(FanSpeed_v2, (Device device, unsigned, unsigned* out), it.give("fan", out))
 GPU_CALL(ClockInfo, (Device device, unsigned clock, unsigned* out),
