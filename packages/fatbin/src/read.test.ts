@@ -5,6 +5,7 @@ import { inspectedFileSchema, startOf, targetsOf } from "@warpwatch/model";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { codeIn, fixture, targetsIn, written } from "../../../tests/binaries/files";
+import { cases } from "../../../tests/support/fuzz";
 import { cleanUp, scratchFolder } from "../../../tests/support/processes";
 import { explain, ForeignFile, UnreadableFile } from "./errors";
 import { readGpuCode } from "./read";
@@ -179,7 +180,7 @@ describe("bad input", () => {
         }
       },
     );
-    fc.assert(property, { numRuns: Number(process.env.WARPWATCH_TEST_FUZZ_RUNS ?? 4000) });
+    fc.assert(property, { numRuns: cases(4000) });
     expect(Math.min(seen.read, seen.refused)).toBeGreaterThan(400);
   });
 });

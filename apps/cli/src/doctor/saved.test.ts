@@ -3,6 +3,7 @@ import { fromRow, gpuMetrics, hostMetrics, UserError } from "@warpwatch/model";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { diagnose, limitedGpu, smiXml, verdicts } from "../../../../tests/doctor/smi";
+import { cases } from "../../../../tests/support/fuzz";
 import { gpuId, healthyHost } from "../../../../tests/support/hosts";
 import { snapshotOf } from "../observe";
 import { describeDiagnosis } from "./text";
@@ -156,7 +157,7 @@ test("damaged files are refused or read, and print no control characters", () =>
       if (!(error instanceof UserError)) throw error;
     }
   });
-  fc.assert(property, { numRuns: 80 });
+  fc.assert(property, { numRuns: cases(80) });
 });
 
 test("colour only repeats the severity", () => {

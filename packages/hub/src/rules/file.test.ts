@@ -3,6 +3,7 @@ import { type Rules, ruleLimits, rulesFileSchema } from "@warpwatch/model";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Lexer } from "yaml";
+import { cases } from "../../../../tests/support/fuzz";
 import { HttpProblem } from "../http/problem";
 import { readRulesFile, writeRulesFile } from "./file";
 
@@ -127,7 +128,7 @@ describe("a rules file", () => {
         const errors = errorsOf(example.slice(0, at) + inserted + example.slice(at + cut));
         for (const error of errors) expect(error).toMatch(/^[1-9]\d*:[1-9]\d* \S/);
       }),
-      { numRuns: 20 },
+      { numRuns: cases(20) },
     );
   });
 });
