@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MAX_STORED } from "./block/column";
+import { MAX_STORED } from "./block/integers";
 import { gpuMetrics, hostMetrics } from "./metrics";
 import { fromRow, toRow, toStored } from "./readings";
 

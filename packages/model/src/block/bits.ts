@@ -3,37 +3,34 @@ export class CodecError extends Error {
   override readonly name = "CodecError";
 }
 
-/** A Rice quotient this large is written as an Exp-Golomb number, so that one jump stays short. */
-const RICE_ESCAPE = 12;
+/** So many bits fit in 32 beside the part of a byte that is already used. */
+const WINDOW_BITS = 24;
 
 export const zigzag = (value: number): number => ((value << 1) ^ (value >> 31)) >>> 0;
 export const unzigzag = (value: number): number => (value >>> 1) ^ -(value & 1);
 
-const naturalLength = (value: number): number => 2 * (32 - Math.clz32(value + 1)) - 1;
-
-export function riceLength(value: number, shift: number): number {
-  const quotient = value >>> shift;
-  return shift + (quotient < RICE_ESCAPE ? quotient + 1 : RICE_ESCAPE + naturalLength(quotient - RICE_ESCAPE));
-}
+export const widthOf = (value: number): number => 32 - Math.clz32(value);
 
 export class BitWriter {
-  private bytes = new Uint8Array(256);
-  private position = 0;
+  private bytes = new Uint8Array(1024);
+  private length = 0;
+  /** Its low `pendingBits` are not yet a whole byte. */
+  private pending = 0;
+  private pendingBits = 0;
 
   /** The low `count` bits of `value`, highest first; at most 32. */
   bits(value: number, count: number): void {
-    if ((this.position + count) >> 3 >= this.bytes.length) {
-      const grown = new Uint8Array(this.bytes.length * 2);
-      grown.set(this.bytes);
-      this.bytes = grown;
+    if (count > WINDOW_BITS) {
+      this.bits(value >>> 16, count - 16);
+      this.bits(value, 16);
+      return;
     }
-    for (let left = count; left > 0; ) {
-      const index = this.position >> 3;
-      const room = 8 - (this.position & 7);
-      const taken = Math.min(room, left);
-      left -= taken;
-      this.bytes[index] = (this.bytes[index] ?? 0) | (((value >>> left) & ((1 << taken) - 1)) << (room - taken));
-      this.position += taken;
+    this.pending = (this.pending << count) | (value & ((1 << count) - 1));
+    this.pendingBits += count;
+    while (this.pendingBits >= 8) {
+      if (this.length === this.bytes.length) this.grow();
+      this.pendingBits -= 8;
+      this.bytes[this.length++] = this.pending >> this.pendingBits;
     }
   }
 
@@ -41,64 +38,96 @@ export class BitWriter {
     this.bits(value ? 1 : 0, 1);
   }
 
-  /** Exp-Golomb, for 0 to 2^32 - 2. */
-  natural(value: number): void {
-    const width = 32 - Math.clz32(value + 1);
-    this.bits(0, width - 1);
-    this.bits(value + 1, width);
+  /** Exp-Golomb of order `shift`, for 0 to 2^31. The higher the order, the less large numbers cost. */
+  natural(value: number, shift = 0): void {
+    const marked = value + (1 << shift);
+    const width = widthOf(marked);
+    const length = 2 * width - 1 - shift;
+    if (length > WINDOW_BITS) this.bits(0, length - width);
+    this.bits(marked, length > WINDOW_BITS ? width : length);
   }
 
-  rice(value: number, shift: number): void {
-    const quotient = value >>> shift;
-    if (quotient < RICE_ESCAPE) {
-      this.bits(1, quotient + 1);
-    } else {
-      this.bits(0, RICE_ESCAPE);
-      this.natural(quotient - RICE_ESCAPE);
-    }
-    this.bits(value, shift);
+  /** For a number whose size cannot be guessed. */
+  signed(value: number): void {
+    const folded = zigzag(value);
+    const width = widthOf(folded);
+    this.natural(width);
+    if (width > 1) this.bits(folded, width - 1);
   }
 
   finish(): Uint8Array {
-    return this.bytes.slice(0, (this.position + 7) >> 3);
+    this.bits(0, -this.pendingBits & 7);
+    return this.bytes.slice(0, this.length);
+  }
+
+  private grow(): void {
+    const grown = new Uint8Array(this.bytes.length * 2);
+    grown.set(this.bytes);
+    this.bytes = grown;
   }
 }
 
 export class BitReader {
   private position = 0;
+  private readonly end: number;
 
-  constructor(private readonly bytes: Uint8Array) {}
+  constructor(private readonly bytes: Uint8Array) {
+    this.end = bytes.length * 8;
+  }
 
   flag(): boolean {
-    const byte = this.bytes[this.position >> 3];
-    if (byte === undefined) throw new CodecError("the data is cut short");
-    return ((byte >> (7 - (this.position++ & 7))) & 1) === 1;
+    return this.bits(1) === 1;
   }
 
+  /** At most 32. */
   bits(count: number): number {
-    let value = 0;
-    for (let read = 0; read < count; read++) value = value * 2 + (this.flag() ? 1 : 0);
+    if (count > WINDOW_BITS) return this.bits(count - 16) * 2 ** 16 + this.bits(16);
+    const value = (this.window() >>> 8) >> (WINDOW_BITS - count);
+    this.skip(count);
     return value;
   }
 
-  natural(): number {
-    let zeros = 0;
-    while (!this.flag()) if (++zeros > 31) throw new CodecError("a number is too long");
-    return 2 ** zeros + this.bits(zeros) - 1;
+  natural(shift = 0): number {
+    const window = this.window();
+    const length = 2 * Math.clz32(window) + 1 + shift;
+    if (length > WINDOW_BITS) return this.longNatural(shift);
+    this.skip(length);
+    return (window >>> (32 - length)) - (1 << shift);
   }
 
-  rice(shift: number): number {
-    let quotient = 0;
-    while (quotient < RICE_ESCAPE && !this.flag()) quotient++;
-    if (quotient === RICE_ESCAPE) quotient += this.natural();
-    const value = quotient * 2 ** shift + this.bits(shift);
-    if (value >= 2 ** 32) throw new CodecError("a number is too large");
-    return value;
+  signed(): number {
+    const width = this.natural();
+    return width === 0 ? 0 : unzigzag(this.belowLeadingOne(width - 1));
   }
 
   /** Only zero padding up to the next byte may be left. */
   finish(): void {
-    const left = this.bytes.length * 8 - this.position;
+    const left = this.end - this.position;
     if (left >= 8 || this.bits(left) !== 0) throw new CodecError("bytes follow the end of the data");
+  }
+
+  private longNatural(shift: number): number {
+    let width = shift;
+    while (width < 32 && !this.flag()) width++;
+    return this.belowLeadingOne(width) - (1 << shift);
+  }
+
+  private belowLeadingOne(count: number): number {
+    if (count > 31) throw new CodecError("a number is too long");
+    return ((1 << count) >>> 0) + this.bits(count);
+  }
+
+  /** The next bits at the top of 32, of which `WINDOW_BITS` are sure. Zeros follow the end. */
+  private window(): number {
+    const { bytes, position } = this;
+    const at = position >> 3;
+    const word =
+      ((bytes[at] ?? 0) << 24) | ((bytes[at + 1] ?? 0) << 16) | ((bytes[at + 2] ?? 0) << 8) | (bytes[at + 3] ?? 0);
+    return word << (position & 7);
+  }
+
+  private skip(count: number): void {
+    this.position += count;
+    if (this.position > this.end) throw new CodecError("the data is cut short");
   }
 }

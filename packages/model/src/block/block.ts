@@ -1,6 +1,7 @@
 import { metricByNumber, type Scale } from "../metrics";
-import { fromStored, type Layout, type Row, toStored, validReading } from "../readings";
-import { MAX_STORED } from "./column";
+import { fromStored, type Layout, type Row, toStored } from "../readings";
+import { MAX_STORED } from "./integers";
+import { sameScale } from "./scale";
 
 export const SECONDS_PER_BLOCK = 60;
 
@@ -25,41 +26,54 @@ export function emptyColumn(number: number, scale: Scale): Column {
   return { number, scale, values: new Float64Array(SECONDS_PER_BLOCK).fill(Number.NaN) };
 }
 
-export function emptyBlock(minute: number, layout: Layout): Block {
-  return { minute, columns: layout.map(({ number, scale }) => emptyColumn(number, scale)) };
+/** Gives `count` arrays of unknown seconds, one by one. They share a buffer, which costs more to make than to fill. */
+export function unknownSeconds(count: number): (index: number) => Float64Array {
+  const { buffer } = new Float64Array(count * SECONDS_PER_BLOCK).fill(Number.NaN);
+  return (index) =>
+    new Float64Array(buffer, index * SECONDS_PER_BLOCK * Float64Array.BYTES_PER_ELEMENT, SECONDS_PER_BLOCK);
+}
+
+export function emptyBlock(minute: number, layout: Readonly<Layout>): Block {
+  const valuesAt = unknownSeconds(layout.length);
+  return { minute, columns: layout.map(({ number, scale }, index) => ({ number, scale, values: valuesAt(index) })) };
 }
 
 /** Puts a row, in the layout that the block was made with, at `second` since 1970. */
 export function setRow(block: Block, second: number, row: Readonly<Row>): void {
-  block.columns.forEach(({ values }, column) => {
-    values[second - block.minute * SECONDS_PER_BLOCK] = row[column] ?? Number.NaN;
-  });
+  const index = second - block.minute * SECONDS_PER_BLOCK;
+  let column = 0;
+  for (const { values } of block.columns) values[index] = row[column++] ?? Number.NaN;
 }
 
 /** The last second since 1970 at which the block knows anything, or null for an empty block. */
 export function lastSecondOf(block: Block): number | null {
-  const last = Math.max(
-    -1,
-    ...block.columns.map(({ values }) => values.findLastIndex((value) => !Number.isNaN(value))),
-  );
+  let last = -1;
+  for (const { values } of block.columns) {
+    for (let second = SECONDS_PER_BLOCK - 1; second > last; second--) if (!Number.isNaN(values[second])) last = second;
+  }
   return last < 0 ? null : block.minute * SECONDS_PER_BLOCK + last;
 }
 
 /** Joins two blocks of one minute by second. What `first` knows is never overwritten, so resending is harmless. */
 export function mergeBlocks(first: Block, second: Block): Block {
-  const merged = new Map<number, Column>(
-    first.columns.map((column) => [column.number, { ...column, values: column.values.slice() }]),
-  );
-  for (const column of second.columns) {
-    const target = merged.get(column.number) ?? emptyColumn(column.number, column.scale);
-    merged.set(column.number, target);
-    column.values.forEach((value, index) => {
-      if (!Number.isNaN(target.values[index])) return;
-      const rescaled = toStored(fromStored(value, column.scale), target.scale);
-      if (Math.abs(rescaled) <= MAX_STORED) target.values[index] = rescaled;
-    });
+  const isNew = ({ number }: Column): boolean => !first.columns.some((column) => column.number === number);
+  const merged = emptyBlock(first.minute, [...first.columns, ...second.columns.filter(isNew)]);
+  merged.columns.forEach((target, index) => {
+    target.values.set(first.columns[index]?.values ?? []);
+    const source = second.columns.find(({ number }) => number === target.number);
+    if (source) fillGaps(target, source);
+  });
+  return merged;
+}
+
+function fillGaps({ scale, values }: Column, source: Column): void {
+  const isSameScale = sameScale(scale, source.scale);
+  for (let second = 0; second < SECONDS_PER_BLOCK; second++) {
+    if (!Number.isNaN(values[second])) continue;
+    const value = source.values[second] ?? Number.NaN;
+    const rescaled = isSameScale ? value : toStored(fromStored(value, source.scale), scale);
+    if (Math.abs(rescaled) <= MAX_STORED) values[second] = rescaled;
   }
-  return { minute: first.minute, columns: [...merged.values()] };
 }
 
 /** Says why a block cannot be real, or null. Metrics that only a newer release knows are let through. */
@@ -67,12 +81,16 @@ export function implausibilityOf(block: Block): string | null {
   for (const { number, scale, values } of block.columns) {
     const metric = metricByNumber(number);
     if (!metric) continue;
-    const wrong = values.find(
-      (value) => !Number.isNaN(value) && validReading(metric, fromStored(value, scale)) === null,
-    );
-    if (wrong !== undefined) {
-      return `${metric.name} is ${fromStored(wrong, scale)}, outside ${metric.range[0]} to ${metric.range[1]}`;
+    let least = Number.POSITIVE_INFINITY;
+    let most = Number.NEGATIVE_INFINITY;
+    for (let second = 0; second < SECONDS_PER_BLOCK; second++) {
+      const value = values[second] ?? Number.NaN;
+      if (value < least) least = value;
+      if (value > most) most = value;
     }
+    const [low, high] = metric.range;
+    const extreme = fromStored(least, scale) < low ? least : fromStored(most, scale) > high ? most : null;
+    if (extreme !== null) return `${metric.name} is ${fromStored(extreme, scale)}, outside ${low} to ${high}`;
   }
   return null;
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MAX_SCALE_EXPONENT } from "../block/column";
+import { MAX_SCALE_EXPONENT } from "../block/scale";
 import type { Ledger } from "../inventory/ledger";
 import { limits } from "../limits";
 import type { Refusal } from "../protocol";

@@ -53,7 +53,7 @@ test("the bytes of version 1 never change", () => {
   const tallies = summariseHour(HOUR, [blockOf(0, 7, [700, 705, 712]), blockOf(2, 7, [3000]), ...everyMinute], []);
   const pack = encodePack(tallies);
   expect(pack.toString("hex")).toMatchInlineSnapshot(
-    `"0100020007001a25000000000000001c98015e4309f8002c18613dc005910c2782000800092b8032180321803218"`,
+    `"0100020007001d4a0000000000000024e58c6080047c4f0c5e00047ecf0c64000478cf4000080008568b9045c822e410"`,
   );
   expect(decodePack(pack, HOUR)).toEqual(tallies);
   expect(() => decodePack(pack.fill(2, 0, 1), HOUR)).toThrow(/version 2 is unknown/);

@@ -1,21 +1,22 @@
 import {
+  allPlaces,
   BitReader,
   BitWriter,
   CodecError,
-  readIntegers,
+  IntegerReader,
+  IntegerWriter,
+  readPlaces,
   readScale,
   SECONDS_PER_BLOCK,
-  writeIntegers,
+  writePlaces,
   writeScale,
 } from "@warpwatch/model";
 import { minutesOfHour, Tally } from "./tally";
-import { MINUTES_PER_HOUR } from "./tiers";
 
 const PACK_VERSION = 1;
 
 const HEADER_BYTES = 3;
 const SECTION_HEADER_BYTES = 4;
-const everyMinute = Array.from({ length: MINUTES_PER_HOUR }, (_, minute) => minute);
 
 /** One series' minutes in one hour. The layout is in docs/formats.md. */
 export function encodePack(tallies: readonly Tally[]): Buffer {
@@ -42,9 +43,11 @@ export function decodePack(bytes: Buffer, minute: number, wanted?: (number: numb
   const header = take(HEADER_BYTES);
   if (header[0] !== PACK_VERSION) throw new CodecError(`pack version ${header[0]} is unknown to this release`);
   const tallies: Tally[] = [];
-  for (let left = header.readUInt16BE(1); left > 0; left--) {
+  for (let left = header.readUInt16BE(1), previous = 0; left > 0; left--) {
     const sectionHeader = take(SECTION_HEADER_BYTES);
     const number = sectionHeader.readUInt16BE();
+    if (number <= previous) throw new CodecError(`metric ${number} is repeated or out of order`);
+    previous = number;
     const body = take(sectionHeader.readUInt16BE(2));
     if (wanted?.(number) ?? true) tallies.push(decodeTally(body, number, minute));
   }
@@ -57,36 +60,35 @@ const remainderBits = (count: number, min: number, max: number): number =>
   min === max ? 0 : 32 - Math.clz32(count - 1);
 
 function encodeTally(tally: Tally): Uint8Array {
-  const minutes = tally.filled().map((step) => {
-    const minute = tally.at(step);
-    return { ...minute, mean: Math.floor(minute.sum / minute.count) };
-  });
+  const { counts, minima, sums, maxima } = tally;
+  const minutes = tally.filled();
   const out = new BitWriter();
+  const integers = new IntegerWriter(out);
   writeScale(out, tally.scale);
-  out.flag(minutes.length === MINUTES_PER_HOUR);
-  if (minutes.length < MINUTES_PER_HOUR) for (const count of tally.counts) out.flag(count > 0);
-  for (const field of ["count", "min", "mean", "max"] as const) {
-    const values = minutes.map((minute) => minute[field]);
-    writeIntegers(out, values);
+  writePlaces(out, minutes, allPlaces);
+  const means = sums.map((sum, step) => Math.floor(sum / (counts[step] || 1)));
+  for (const column of [counts, means, minima, maxima]) integers.write(column, minutes);
+  for (const step of minutes) {
+    const { count, min, sum, max } = tally.at(step);
+    out.bits(sum - (means[step] ?? 0) * count, remainderBits(count, min, max));
   }
-  for (const { count, min, sum, mean, max } of minutes) out.bits(sum - mean * count, remainderBits(count, min, max));
   return out.finish();
 }
 
 function decodeTally(body: Uint8Array, number: number, minute: number): Tally {
   const input = new BitReader(body);
+  const integers = new IntegerReader(input);
   const tally = new Tally(number, readScale(input), minutesOfHour(minute));
-  const steps = input.flag() ? everyMinute : everyMinute.filter(() => input.flag());
-  const column = (): number[] => readIntegers(input, steps.length);
-  const [counts, minima, means, maxima] = [column(), column(), column(), column()];
-  steps.forEach((step, index) => {
-    const count = counts[index] ?? 0;
-    const min = minima[index] ?? 0;
-    const max = maxima[index] ?? 0;
+  const { counts, minima, sums, maxima } = tally;
+  const minutes = readPlaces(input, allPlaces);
+  for (const column of [counts, sums, minima, maxima]) integers.read(column, minutes);
+  for (const step of minutes) {
+    const { count, min, sum: mean, max } = tally.at(step);
     if (count < 1 || count > SECONDS_PER_BLOCK) throw new CodecError(`a minute cannot have ${count} samples`);
-    const sum = (means[index] ?? 0) * count + input.bits(remainderBits(count, min, max));
-    tally.add(tally.secondAt(step), count, min, sum, max);
-  });
+    const remainder = input.bits(remainderBits(count, min, max));
+    if (remainder >= count) throw new CodecError("a remainder is too large");
+    sums[step] = mean * count + remainder;
+  }
   input.finish();
   return tally;
 }
