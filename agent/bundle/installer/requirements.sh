@@ -10,7 +10,7 @@ select_bundle() {
   done <<TABLE
 $BUNDLES
 TABLE
-  refuse "The hub has no agent for $machine (it has:${offered% }). Build a bundle on a $machine machine and copy it into the hub's dist/bundles."
+  refuse "The hub has no agent for $machine (it has:${offered% }). Build a bundle for $machine, and copy it into the folder bundles in the hub's data folder."
 }
 
 check_glibc() {
