@@ -30,8 +30,8 @@ export async function startRig({ hosts, pages, hubNodeFlags, simulatorNodeFlags,
   );
 
   async function listHosts(cursor?: string): Promise<Host[]> {
-    const { items, nextCursor } = await api.get(`/hosts?limit=1000${cursor ? `&cursor=${cursor}` : ""}`);
-    return nextCursor ? [...items, ...(await listHosts(encodeURIComponent(nextCursor)))] : items;
+    const { items, next } = await api.get(`/hosts?limit=1000${cursor ? `&cursor=${cursor}` : ""}`);
+    return next ? [...items, ...(await listHosts(next))] : items;
   }
 
   /** Live means online, with a sample that was taken after `since`. */
