@@ -1,5 +1,4 @@
 import { createServer, type RequestListener, type Server } from "node:http";
-import { hostname } from "node:os";
 import { type Identity, PROVIDER_START_PATH, type Retention } from "@warpwatch/model";
 import type { Store } from "@warpwatch/store";
 import { type AuthenticatorOptions, credentialOf } from "./access/authenticator";
@@ -8,6 +7,7 @@ import { loadOidc } from "./access/oidc/routes";
 import { newSecret } from "./access/secrets";
 import type { Rhythm } from "./alerts/rhythm";
 import { followRestores } from "./backups/follow-restores";
+import { hubIdAt } from "./cluster/hub-id";
 import { createListener, isHubUrl } from "./http/app";
 import type { FrontDoorOptions } from "./http/front-door";
 import { HttpProblem } from "./http/problem";
@@ -39,6 +39,8 @@ export interface HubOptions extends AuthenticatorOptions, FrontDoorOptions {
   /** A private CA, in PEM, which installers hand to agents. */
   caCertificate?: string;
   oidc?: OidcOptions;
+  /** Carries live samples between the hubs of one database. */
+  redisUrl?: string;
   packageRoot: string;
   /** Agent bundles to serve beside the package's own. */
   bundlesFolder?: string;
@@ -69,6 +71,7 @@ export interface Hub {
 
 /** All that stands on one life of the database, and that a restore makes stale. */
 interface Life {
+  hubId: string;
   services: Services;
   /** It never listens, but is handed the API's requests and the sockets. */
   inner: Server;
@@ -93,7 +96,9 @@ async function assemble(options: HubOptions, onStop: OnStop): Promise<Omit<Hub, 
   let pages: Pages | undefined;
   onStop(() => pages?.close());
   onStop(() => lives.stop());
-  const setupToken = demo ? null : await lives.latest.services.users.newSetupToken();
+  // A load balancer then sends whatever is new to another hub.
+  onStop(() => server.close());
+  const setupToken = demo ? null : await lives.latest.services.users.newSetupToken(lives.latest.hubId);
   pages = await options.createPages?.(pageAccessOf(lives, demo, options.publicUrl));
 
   let localUrl = localUrlOf(address, false);
@@ -123,13 +128,13 @@ async function beginLife(
 ): Promise<Life> {
   const store = await options.openStore();
   onStop(() => store.close());
+  const hubId = store.kind === "embedded" ? "embedded" : hubIdAt(address);
   const services = createServices({
     ...options,
     store,
     ownToken,
     oidc: options.oidc && (await loadOidc(options.oidc, options.log)),
-    // The same after a restart, so that a hub does not wait out its own leases.
-    hubId: store.kind === "embedded" ? "embedded" : `${hostname()}/${address.host}:${address.port}`,
+    hubId,
     caCertificate: options.caCertificate ?? null,
     fixedRetention: options.fixedRetention ?? {},
   });
@@ -138,6 +143,8 @@ async function beginLife(
   onStop(() => history.stop());
   await ownership.start();
   onStop(() => ownership.stop());
+  await services.cluster.start();
+  onStop(() => services.cluster.stop());
   await services.rules.start();
   onStop(() => services.rules.stop());
   await services.alerts.start();
@@ -150,6 +157,8 @@ async function beginLife(
   onStop(() => services.notifications.stop());
   services.usage.start();
   onStop(() => services.usage.stop());
+  services.status.start();
+  onStop(() => services.status.stop());
   services.backups.start();
   onStop(() => services.backups.stop());
 
@@ -162,7 +171,8 @@ async function beginLife(
   onStop(() => services.runs.stop());
   // Closing the transport, unlike disconnecting the socket, tells clients to come back.
   onStop(() => io.engine.close());
-  return { services, inner };
+  onStop(() => ownership.handOver());
+  return { services, inner, hubId };
 }
 
 function pageAccessOf(lives: { latest: Life }, demo: boolean, publicUrl = ""): PageAccess {

@@ -17,6 +17,7 @@ import { addWaiverRoutes } from "./alerts/waiver-routes";
 import { AuditLog } from "./audit/audit-log";
 import { addAuditRoutes } from "./audit/routes";
 import { DailyBackups } from "./backups/daily";
+import { Cluster } from "./cluster";
 import { Agents } from "./fleet/agents";
 import { addEventRoutes } from "./fleet/event-routes";
 import { Fleet } from "./fleet/fleet";
@@ -46,6 +47,8 @@ import { type RunRhythm, Runs } from "./runs";
 import { addRunRoutes } from "./runs/routes";
 import { addScheduleRoutes } from "./runs/schedule-routes";
 import { addSettingsRoutes } from "./settings/routes";
+import { StatusService } from "./status";
+import { addStatusRoutes } from "./status/routes";
 import { Usage } from "./usage";
 import { addJobRoutes } from "./usage/job-routes";
 import { CommandPrivacy } from "./usage/privacy";
@@ -59,6 +62,7 @@ export interface ServiceOptions extends AuthenticatorOptions, FrontDoorOptions {
   packageRoot: string;
   bundlesFolder?: string;
   hubId: string;
+  redisUrl?: string;
   ownToken: string;
   oidc: Oidc | undefined;
   caCertificate: string | null;
@@ -81,6 +85,7 @@ export interface Services {
   backups: DailyBackups;
   fleet: Fleet;
   ownership: Ownership;
+  cluster: Cluster;
   history: HistoryService;
   agents: Agents;
   alerts: Alerts;
@@ -92,6 +97,7 @@ export interface Services {
   usage: Usage;
   privacy: CommandPrivacy;
   viewers: Viewers;
+  status: StatusService;
   installer: Installer;
   api: Api;
 }
@@ -114,6 +120,7 @@ const routes: ((services: Services) => void)[] = [
   addUserRoutes,
   addApiTokenRoutes,
   addSettingsRoutes,
+  addStatusRoutes,
   addAuditRoutes,
   addRuleRoutes,
   addPreviewRoutes,
@@ -136,7 +143,13 @@ export function createServices(options: ServiceOptions): Services {
   const authenticator = new Authenticator(store, options);
   const auditLog = new AuditLog(store, log);
   const fleet = new Fleet();
-  const ownership = new Ownership({ store, fleet, log, hubId });
+  const ownership = new Ownership({
+    store,
+    fleet,
+    log,
+    hubId,
+    isWatched: (host) => cluster.frames.isWatchedElsewhere(host),
+  });
   const isOnline = (hostId: string): boolean => fleet.host(hostId)?.online ?? false;
   const history = new HistoryService({ store, log, hubId, fixedRetention, isOnline });
   const agents = new Agents({ store, fleet, history, ownership, log, hubId, ownToken });
@@ -145,6 +158,11 @@ export function createServices(options: ServiceOptions): Services {
   alerts.addHostJudge((host) => results.judge(host));
   const notifications = new Notifications({ ...options, ...options.notifications, alerts });
   const privacy = new CommandPrivacy(store, log);
+  const rules = new RulesService({ store, fleet, agents, alerts, log });
+  const viewers = new Viewers({ fleet, privacy, authenticator, log, alertTotals: () => alerts.board.totals() });
+  const rereads = [() => alerts.book.sync(), () => rules.store.refresh(), () => privacy.load()];
+  const cluster: Cluster = new Cluster({ ...options, fleet, agents, ownership, viewers, rereads });
+  const backups = new DailyBackups(options);
   const isInMaintenance = (hostId: string): boolean => services.maintenance.of(hostId) !== null;
   const services: Services = {
     store,
@@ -153,22 +171,24 @@ export function createServices(options: ServiceOptions): Services {
     authenticator,
     fleet,
     ownership,
+    cluster,
     history,
     frontDoor: new FrontDoor(options),
     users: new Users(store),
     oidc: options.oidc,
     auditLog,
-    backups: new DailyBackups(options),
+    backups,
     agents,
     alerts,
     maintenance: alerts.maintenance,
     notifications,
     results,
     runs: new Runs({ store, fleet, agents, results, log, hubId, isInMaintenance, runRhythm: options.runRhythm }),
-    rules: new RulesService({ store, fleet, agents, alerts, log }),
+    rules,
     usage: new Usage({ store, log, hubId, fleet, history, notifications }),
     privacy,
-    viewers: new Viewers({ fleet, privacy, authenticator, log, alertTotals: () => alerts.board.totals() }),
+    viewers,
+    status: new StatusService({ store, log, hubId, fleet, ownership, history, agents, backups, cluster }),
     installer: new Installer({ packageRoot, bundlesFolder: options.bundlesFolder, caCertificate }),
     api: new Api(authenticator, auditLog, privacy),
   };

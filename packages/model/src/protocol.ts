@@ -6,8 +6,10 @@ export const PROTOCOL_VERSION = 1;
 export const AGENT_NAMESPACE = "/agent";
 export const LIVE_NAMESPACE = "/live";
 
-/** Past this many GPUs, hosts take turns, which keeps a fleet page's socket under 50 kB/s. */
-export const CELLS_PER_TICK = 1500;
+/** Past this, hosts take turns, which keeps a fleet page's socket under 50 kB/s. */
+export const FLEET_BYTES_PER_TICK = 44_000;
+/** The GPUs that a page can count on hearing of each second. In a quiet fleet it is some more. */
+export const CELLS_PER_TICK = 600;
 
 /** Starts the id of a GPU that has no UUID, and is known by its host and its place there. */
 export const DERIVED_GPU_PREFIX = "at-";

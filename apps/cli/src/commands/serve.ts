@@ -7,6 +7,7 @@ import { flag, wholeNumber } from "../flags";
 import { dataFlag, listenFlag, parseOrigin, typedPath } from "../hub/flags";
 import { startLocalAgent } from "../hub/local-agent";
 import { type OidcFlags, oidcFlags, readOidc } from "../hub/oidc-flags";
+import { readRedisUrl, redisFlag } from "../hub/redis-flag";
 import { browserUrlOf, createPages, stopRequested } from "../hub/run";
 import { readTls, type TlsFlags } from "../hub/tls-files";
 import { packageRoot } from "../package-root";
@@ -18,6 +19,7 @@ interface ServeFlags extends TlsFlags, OidcFlags {
   pages: boolean;
   publicUrl?: string;
   trustProxy?: boolean;
+  redisUrl?: string;
   keepSecondsDays?: number;
   keepMinutesDays?: number;
   keepHoursDays?: number;
@@ -43,6 +45,7 @@ export function define(command: Command): void {
     .addOption(flag("--tls-ca <file>", "the private CA that installed agents should trust").argParser(typedPath))
     .addOption(flag("--public-url <url>", "the address that people and hosts use").argParser(parseOrigin))
     .addOption(flag("--trust-proxy", "believe the X-Forwarded headers of one reverse proxy"))
+    .addOption(redisFlag())
     .addOption(keepFlag("seconds"))
     .addOption(keepFlag("minutes"))
     .addOption(keepFlag("hours"))
@@ -86,6 +89,7 @@ async function serve(flags: ServeFlags): Promise<void> {
     listen: flags.listen,
     publicUrl: flags.publicUrl,
     trustProxy: flags.trustProxy,
+    redisUrl: readRedisUrl(flags.redisUrl, databaseUrl),
     adminToken,
     oidc,
     fixedRetention,

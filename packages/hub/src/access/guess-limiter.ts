@@ -1,39 +1,54 @@
-import { isUnavailable } from "@warpwatch/store";
-import { RateLimiterMemory, RateLimiterRes } from "rate-limiter-flexible";
+import { isUnavailable, type Store } from "@warpwatch/store";
 import { HttpProblem } from "../http/problem";
+import { hashSecret } from "./secrets";
 import { nameKeyOf } from "./users";
 
 const WINDOW_SECONDS = 300;
+const LIMITS = { address: 50, pair: 10, name: 100 };
 
-/** Limits wrong passwords. The tight limit is per name and address, so that a stranger cannot cheaply lock a user out. */
+/**
+ * Limits wrong passwords, in the database, so that several hubs allow no more than one. The tight limit is per name
+ * and address, so that a stranger cannot cheaply lock a user out.
+ */
 export class GuessLimiter {
-  private readonly perPair = new RateLimiterMemory({ points: 10, duration: WINDOW_SECONDS });
-  private readonly perAddress = new RateLimiterMemory({ points: 50, duration: WINDOW_SECONDS });
-  private readonly perName = new RateLimiterMemory({ points: 100, duration: WINDOW_SECONDS });
+  constructor(private readonly store: Store) {}
 
   /** Counts the guess before it is checked, so that many at once gain nothing, and forgives it if `check` resolves. */
   async guess<Result>(name: string, address: string, check: () => Promise<Result>): Promise<Result> {
+    const { prisma } = this.store;
+    // Hashed, since people type passwords where names belong.
+    const keyOf = (...words: string[]): string => hashSecret(JSON.stringify(words));
     const nameKey = nameKeyOf(name);
-    const pair = `${address} ${nameKey}`;
-    try {
-      await this.perAddress.consume(address);
-      await this.perPair.consume(pair);
-      await this.perName.consume(nameKey);
-    } catch (refusal) {
-      if (!(refusal instanceof RateLimiterRes)) throw refusal;
-      const seconds = String(Math.ceil(refusal.msBeforeNext / 1000));
-      throw new HttpProblem(429, `Too many wrong attempts. Try again in ${seconds} s.`, {
-        headers: { "retry-after": seconds },
-      });
-    }
+    const keys = { address: keyOf(address), pair: keyOf(address, nameKey), name: keyOf("", "", nameKey) };
+    await prisma.$executeRaw`
+      DELETE FROM guesses WHERE key IN (SELECT key FROM guesses WHERE until <= now() FOR UPDATE SKIP LOCKED)`;
+    // The address comes first, so that one which is past its limit adds no rows.
+    for (const kind of ["address", "pair", "name"] as const) await this.count(keys[kind], LIMITS[kind]);
     const result = await check().catch(async (error: unknown) => {
       // With the database down, nothing was guessed.
-      if (isUnavailable(error)) {
-        await Promise.all([this.perAddress.reward(address), this.perPair.reward(pair), this.perName.reward(nameKey)]);
-      }
+      if (isUnavailable(error)) await this.forgive(Object.values(keys));
       throw error;
     });
-    await Promise.all([this.perAddress.reward(address), this.perPair.delete(pair), this.perName.reward(nameKey)]);
+    await prisma.guess.deleteMany({ where: { key: keys.pair } });
+    await this.forgive([keys.address, keys.name]);
     return result;
+  }
+
+  /** A row at a time, since two statements that each lock several could deadlock. */
+  private async forgive(keys: string[]): Promise<void> {
+    for (const key of keys) {
+      await this.store.prisma.guess.updateMany({ where: { key }, data: { count: { decrement: 1 } } });
+    }
+  }
+
+  private async count(key: string, limit: number): Promise<void> {
+    const [row] = await this.store.prisma.$queryRaw<{ count: number; seconds: number }[]>`
+      INSERT INTO guesses (key, count, until) VALUES (${key}, 1, now() + make_interval(secs => ${WINDOW_SECONDS}))
+      ON CONFLICT (key) DO UPDATE SET count = guesses.count + 1
+      RETURNING count, greatest(1, ceil(extract(epoch FROM until - now())))::integer AS seconds`;
+    if (!row || row.count <= limit) return;
+    throw new HttpProblem(429, `Too many wrong attempts. Try again in ${row.seconds} s.`, {
+      headers: { "retry-after": String(row.seconds) },
+    });
   }
 }

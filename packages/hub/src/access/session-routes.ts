@@ -10,8 +10,8 @@ import { GuessLimiter } from "./guess-limiter";
 import { verifyPassword } from "./passwords";
 import { requireLocal } from "./users";
 
-export function addSessionRoutes({ api, authenticator, users, frontDoor, viewers }: Services): void {
-  const limiter = new GuessLimiter();
+export function addSessionRoutes({ api, authenticator, users, frontDoor, viewers, store }: Services): void {
+  const limiter = new GuessLimiter(store);
 
   const guess = <Result>(context: Context<HubEnv>, name: string, check: () => Promise<Result>): Promise<Result> =>
     limiter.guess(name, frontDoor.clientAddress(context.env.incoming), check);

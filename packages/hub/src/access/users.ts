@@ -4,7 +4,8 @@ import { HttpProblem } from "../http/problem";
 import { hashPassword } from "./passwords";
 import { hashSecret, newSecret } from "./secrets";
 
-const SETUP_KEY = "setup-token-hash";
+/** With a hub's id after it: hubs that start together each print a link, and any of those works. */
+const SETUP_PREFIX = "setup-token-hash:";
 
 interface NewUser {
   name: string;
@@ -65,25 +66,24 @@ export class Users {
     return (await countAdmins(this.store.prisma)) === 0;
   }
 
-  /** The secret of the link that creates the first admin, or null when there is one. Earlier links stop working. */
-  async newSetupToken(): Promise<string | null> {
+  /** The secret of the link that creates the first admin, or null when there is one. The hub's last link lapses. */
+  async newSetupToken(hubId: string): Promise<string | null> {
     if (!(await this.needsSetup())) return null;
     const token = newSecret("setup");
     const value = hashSecret(token);
-    await this.store.prisma.setting.upsert({
-      where: { key: SETUP_KEY },
-      create: { key: SETUP_KEY, value },
-      update: { value },
-    });
+    const key = SETUP_PREFIX + hubId;
+    await this.store.prisma.setting.upsert({ where: { key }, create: { key, value }, update: { value } });
     return token;
   }
 
   async addFirstAdmin(token: string, name: string, password: string): Promise<UserRow> {
     const passwordHash = await hashPassword(password);
     return this.store.prisma.$transaction(async (database) => {
-      const spent = await database.setting.deleteMany({
-        where: { key: SETUP_KEY, value: { equals: hashSecret(token) } },
-      });
+      // Two hubs' links that are used at once would otherwise both succeed.
+      await lockUsers(database);
+      const key = { startsWith: SETUP_PREFIX };
+      const spent = await database.setting.deleteMany({ where: { key, value: { equals: hashSecret(token) } } });
+      await database.setting.deleteMany({ where: { key } });
       if ((await countAdmins(database)) > 0) throw new HttpProblem(409, "This hub has an admin already. Sign in.");
       if (spent.count === 0) {
         throw HttpProblem.atField(403, "token", "is not that of the newest link, which the hub prints when it starts");

@@ -139,7 +139,7 @@ describe("a misbehaving agent", () => {
     expect(process.command).toMatch(/^'; DROP TABLE hosts; --\ufffd\ufffd\[2J\ufffdx+…$/);
     await agent.leave();
     await until("its summary to be stored", async () => {
-      const stored = await hub.store.prisma.hostSummary.findUnique({ where: { hostId: agent.hostId } });
+      const stored = await hub.store.prisma.hostSummary.findMany({ where: { hostId: agent.hostId } });
       return JSON.stringify(stored).includes("DROP TABLE");
     });
   });

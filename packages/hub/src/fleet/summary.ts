@@ -1,21 +1,5 @@
-import {
-  diffFacts,
-  emptyLedger,
-  type Facts,
-  factsSchema,
-  fromRow,
-  gpuMetrics,
-  hostMetrics,
-  type Ledger,
-  type Row,
-  type Skipped,
-  type Status,
-  skippedSchema,
-  statusSchema,
-  toRow,
-} from "@warpwatch/model";
-import { z } from "zod";
-import { type Damped, dampedSchema } from "../load/damping";
+import { diffFacts, emptyLedger, type Facts, type Ledger, type Row, type Skipped, type Status } from "@warpwatch/model";
+import type { Damped } from "../load/damping";
 
 export interface LatestSample {
   second: number;
@@ -49,46 +33,3 @@ export const emptySummary = (): Summary => ({
 /** What the timeline can be taken to know of a host whose agent has lost its own ledger. */
 export const ledgerOf = ({ facts, status }: Summary): Ledger | undefined =>
   facts ? diffFacts(emptyLedger, { facts, status, isKnown: true }).ledger : undefined;
-
-// Readings are stored by name, since the catalogue's order may change.
-const readingsSchema = z.record(z.string(), z.number().nullable());
-const storedSchema = z.object({
-  version: z.literal(1),
-  facts: factsSchema.nullable(),
-  status: statusSchema.nullable(),
-  sample: z
-    .object({ second: z.int(), host: readingsSchema, gpus: z.array(z.tuple([z.string(), readingsSchema])) })
-    .nullable(),
-  lastSeenAt: z.number().nullable(),
-  skipped: z.array(skippedSchema).default([]),
-  loads: z.array(z.tuple([z.string(), dampedSchema])).default([]),
-});
-
-export function toStoredSummary({ sample, loads, ...rest }: Summary): z.infer<typeof storedSchema> {
-  return {
-    version: 1,
-    ...rest,
-    loads: [...loads],
-    sample: sample && {
-      second: sample.second,
-      host: fromRow(hostMetrics, sample.host),
-      gpus: [...sample.gpus].map(([id, row]) => [id, fromRow(gpuMetrics, row)]),
-    },
-  };
-}
-
-/** A summary that cannot be read counts as none: the agent sends all of it again when it connects. */
-export function fromStoredSummary(stored: unknown): Summary {
-  const { data } = storedSchema.safeParse(stored);
-  if (!data) return emptySummary();
-  const { version: _version, sample, loads, ...rest } = data;
-  return {
-    ...rest,
-    loads: new Map(loads),
-    sample: sample && {
-      second: sample.second,
-      host: toRow(hostMetrics, sample.host),
-      gpus: new Map(sample.gpus.map(([id, readings]) => [id, toRow(gpuMetrics, readings)])),
-    },
-  };
-}

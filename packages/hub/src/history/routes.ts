@@ -9,12 +9,14 @@ import {
   seriesSchema,
 } from "@warpwatch/model";
 import { z } from "zod";
+import type { Place } from "../cluster/messages";
 import type { FleetHost } from "../fleet/fleet";
 import { requireHost } from "../fleet/routes";
 import { isoOfSecond } from "../fleet/views";
 import { HttpProblem } from "../http/problem";
 import { timeRangeOf, timeRangeQuerySchema } from "../http/time-range";
 import type { Services } from "../services";
+import { SMALL_FLEET_GPUS } from "./fleet-reader";
 
 const MAX_STEP_SECONDS = 366 * 86_400;
 
@@ -52,7 +54,7 @@ function asSeries({ stepSeconds, traces: [trace] }: History): Series {
   return { stepSeconds, points: points ?? [] };
 }
 
-export function addHistoryRoutes({ api, fleet, history, agents }: Services): void {
+export function addHistoryRoutes({ api, fleet, history, cluster }: Services): void {
   type Scope = Parameters<typeof history.read>[0]["scope"];
 
   function presentGpus(scope: Scope): { hostId: string; gpuId: string }[] {
@@ -63,15 +65,17 @@ export function addHistoryRoutes({ api, fleet, history, agents }: Services): voi
     return gpusOf(fleet.gpu(scope.gpuId)?.host).filter(({ gpuId }) => gpuId === scope.gpuId);
   }
 
-  const read = (scope: Scope, metrics: MetricName[], query: z.infer<typeof rangeQuerySchema>): Promise<History> =>
-    history.read({
-      scope,
-      metrics,
-      ...timeRangeOf(query),
-      stepSeconds: query.stepSeconds,
-      presentGpus: presentGpus(scope),
-      live: agents.liveBlocks.bind(agents),
-    });
+  /** The series whose live windows a read takes in. */
+  function livePlaces(scope: Scope, gpus: Place[]): Place[] {
+    if (scope === "fleet") return gpus.length <= SMALL_FLEET_GPUS ? gpus : [];
+    return "hostId" in scope ? [{ ...scope, gpuId: null }, ...gpus] : gpus;
+  }
+
+  async function read(scope: Scope, metrics: MetricName[], query: z.infer<typeof rangeQuerySchema>): Promise<History> {
+    const [range, gpus] = [timeRangeOf(query), presentGpus(scope)];
+    const live = await cluster.openMinutes.of(livePlaces(scope, gpus), range);
+    return history.read({ scope, metrics, ...range, stepSeconds: query.stepSeconds, presentGpus: gpus, live });
+  }
 
   /** A GPU that has left the fleet still has its history. */
   async function gpuScope(gpuId: string): Promise<Scope> {

@@ -3,6 +3,7 @@ import { getRequestListener } from "@hono/node-server";
 import type { Store } from "@warpwatch/store";
 import { Hono } from "hono";
 import { z } from "zod";
+import type { Cluster } from "../cluster";
 import type { Installer } from "../install";
 import type { Log } from "../log";
 import type { Api, HubEnv } from "./api";
@@ -13,6 +14,7 @@ interface AppParts {
   api: Api;
   installer: Installer;
   store: Store;
+  cluster: Cluster;
   frontDoor: FrontDoor;
   log: Log;
 }
@@ -21,7 +23,7 @@ interface AppParts {
 export const isHubUrl = (url: string): boolean => /^\/(api|install|healthz|metrics)([/?]|$)/.test(url);
 
 /** Everything that the hub answers over plain HTTP. */
-export function createListener({ api, installer, store, frontDoor, log }: AppParts): RequestListener {
+export function createListener({ api, installer, store, cluster, frontDoor, log }: AppParts): RequestListener {
   const app = new Hono<HubEnv>();
   app.use(async (context, next) => {
     const problem = frontDoor.originProblem(context.env.incoming);
@@ -29,6 +31,7 @@ export function createListener({ api, installer, store, frontDoor, log }: AppPar
     context.env.outgoing.setHeader("x-content-type-options", "nosniff").setHeader("cache-control", "no-store");
     await next();
   });
+  app.use("/api/*", (_context, next) => cluster.catchUp().then(next));
   api.describe("GET /healthz", {
     summary: "Whether the hub can reach its database; 503 if not",
     needs: "anyone",

@@ -1,7 +1,8 @@
 import { flagOfVerdict, gpuMetrics, hostMetrics, toRow } from "@warpwatch/model";
 import { expect, onTestFinished, test } from "vitest";
 import { nowSecond, startTestHub } from "../../../../tests/support/hub";
-import { emptySummary, fromStoredSummary, toStoredSummary } from "../fleet/summary";
+import { decodePulse, encodePulse } from "../cluster/pulse";
+import { emptySummary } from "../fleet/summary";
 import { addSecond } from "./damping";
 import { loadAveragesOf, loadCellOf, verdictOf } from "./views";
 
@@ -69,7 +70,7 @@ test("a hub that reads a published summary has the owner's figures, until they a
     [100, free],
     [30, full],
   ]);
-  const summary = fromStoredSummary(JSON.parse(JSON.stringify(toStoredSummary(owner.summary))));
+  const summary = decodePulse(encodePulse(owner.summary));
   const seen = (host) => [verdictOf(host, "a"), loadAveragesOf(host, gpus)?.oneMinute];
   expect([owner, { online: true, summary }].map(seen)).toEqual(Array(2).fill(["busy", 0.44]));
   expect(seen(hostAfter([[9, free]], 20))).toEqual(["unknown", undefined]);

@@ -76,7 +76,7 @@ export class CommandPrivacy {
     for await (const page of pages) yield this.shownTo(role, page);
   }
 
-  private async load(): Promise<void> {
+  async load(): Promise<void> {
     const { saves } = this;
     const row = await this.store.prisma.setting.findUnique({ where: { key: KEY } });
     // A read that began before a save must not undo it.
