@@ -1,11 +1,6 @@
 import { defineConfig } from "@playwright/test";
 import "./tests/support/quick-start";
-import { findTool } from "./tests/install/target-host";
-
-// The headless shell is the same engine without a browser's own windows, and takes far less CPU time.
-const browsers = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
-const chromium = process.env.WARPWATCH_TEST_CHROMIUM || browsers.map(findTool).find(Boolean);
-if (!chromium) throw new Error("No Chromium on PATH. Run `apt install chromium`, or set WARPWATCH_TEST_CHROMIUM.");
+import { chromiumOptions } from "./tests/support/chromium";
 
 export default defineConfig({
   testDir: "tests/browser",
@@ -23,16 +18,6 @@ export default defineConfig({
     viewport: { width: 1400, height: 900 },
     timezoneId: "Asia/Kolkata",
     screenshot: "only-on-failure",
-    launchOptions: {
-      executablePath: chromium,
-      args: [
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-      ],
-    },
+    launchOptions: chromiumOptions(),
   },
 });
