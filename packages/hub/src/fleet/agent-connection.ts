@@ -1,4 +1,4 @@
-import { factsMessageSchema, type Hello, limits, type Row, statusSchema, type UploadAnswer } from "@warpwatch/model";
+import { factsMessageSchema, type Hello, limits, statusSchema, type UploadAnswer } from "@warpwatch/model";
 import type { Socket } from "socket.io";
 import type { z } from "zod";
 import type { HistoryService } from "../history";
@@ -8,8 +8,10 @@ import { addSecond } from "../load/damping";
 import type { Log } from "../log";
 import type { Fleet, FleetHost } from "./fleet";
 import { frameReader, type ReadFrame } from "./frame-reader";
+import { sampleOf } from "./latest-sample";
 import { WINDOW_SECONDS } from "./live-window";
 import { LiveWindows } from "./live-windows";
+import type { LatestSample } from "./summary";
 
 const ALIVE_DEADLINE_MS = 4000;
 
@@ -25,7 +27,7 @@ export class AgentConnection {
   /** In seconds since 1970. */
   readonly connectedAt = Date.now() / 1000;
   private hasStatus = false;
-  private order: { revision: number; gpuIds: string[] } | null = null;
+  private order: { revision: number; gpuIds: string[]; sample?: LatestSample } | null = null;
   private lastSecond = 0;
   private uploading = false;
 
@@ -89,7 +91,7 @@ export class AgentConnection {
   /** Returns what is wrong with the frame, or null. */
   private takeFrame(frame: ReadFrame | null): string | null {
     if (!frame) return "must be [second, revision, host row, GPU rows], rows of integers or null";
-    const { second, host } = frame;
+    const { second } = frame;
     const { order } = this;
     if (order?.revision !== frame.revision || order.gpuIds.length !== frame.gpus.length) {
       return "must follow the latest facts, in revision and number of GPUs";
@@ -100,14 +102,10 @@ export class AgentConnection {
     // A last second in the future means that the hub's clock has been put back since.
     if (second <= this.lastSecond && this.lastSecond <= now + limits.futureSeconds) return null;
     this.lastSecond = second;
-    const gpus = new Map<string, Row>();
-    order.gpuIds.forEach((id, index) => {
-      const row = frame.gpus[index];
-      if (row) gpus.set(id, row);
-    });
-    const sample = { second, host, gpus };
+    const sample = sampleOf(frame, order.gpuIds, order.sample);
+    order.sample = sample;
     this.windows.put(sample);
-    addSecond(this.host.summary.loads, second, gpus);
+    addSecond(this.host.summary.loads, second, sample.gpus);
     this.parts.fleet.setSample(this.host, sample);
     return null;
   }

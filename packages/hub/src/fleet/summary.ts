@@ -1,6 +1,7 @@
 import { diffFacts, emptyLedger, type Facts, type Ledger, type Row, type Skipped, type Status } from "@warpwatch/model";
 import type { Damped } from "../load/damping";
 
+/** The next frame overwrites it, so copy what must last. */
 export interface LatestSample {
   second: number;
   host: Row;
