@@ -33,7 +33,7 @@ export const topics = [
   {
     name: "The hub",
     description: "Its settings, health and metrics.",
-    segments: "settings healthz metrics openapi.json install",
+    segments: "settings status healthz metrics openapi.json install",
   },
 ];
 

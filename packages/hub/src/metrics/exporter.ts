@@ -26,7 +26,7 @@ import {
 } from "./fleet-families";
 import { hubFamilies, readBacklogs } from "./health";
 
-type Parts = Pick<Services, "fleet" | "agents" | "alerts" | "results" | "notifications">;
+type Parts = Pick<Services, "fleet" | "agents" | "alerts" | "results" | "notifications" | "status">;
 
 const HOSTS_PER_TURN = 50;
 
@@ -38,16 +38,15 @@ const identityOf = ({ row: { name, simulated } }: FleetHost): Pick<KnownHost, "i
 /** The fleet and the hub as Prometheus's text. docs/prometheus.md has the rules. */
 export class Exporter {
   private readonly meters = new WeakMap<FleetHost, EnergyMeter>();
-  private samples = 0;
 
   constructor(private readonly parts: Parts) {
-    parts.fleet.on("sampled", (host) => this.count(host));
+    parts.fleet.on("sampled", (host) => this.meter(host));
     parts.fleet.on("changed", (host) => this.meters.get(host)?.keepOnly(host.summary.facts?.gpus ?? []));
   }
 
   /** An empty piece only lets other work have its turn. */
   async *pieces(): AsyncGenerator<string> {
-    const { fleet, agents, alerts, notifications } = this.parts;
+    const { fleet, agents, alerts, notifications, status } = this.parts;
     const backlogs = readBacklogs(notifications.outbox);
     yield* this.hostsAndGpus();
     const open = alerts.open();
@@ -57,7 +56,9 @@ export class Exporter {
       [...labelled].map(([labels, alert]) => ({ labels, alert })),
     );
     yield* render(fleetFamilies, [{ labels: "", load: fleetLoadOf(fleet), alerts: open }]);
-    yield* render(hubFamilies, [{ labels: "", agents: agents.count, samples: this.samples, backlogs: await backlogs }]);
+    yield* render(hubFamilies, [
+      { labels: "", agents: agents.count, samples: status.samples.total, backlogs: await backlogs },
+    ]);
   }
 
   private *hostsAndGpus(): Generator<string> {
@@ -115,10 +116,9 @@ export class Exporter {
     return findingLabels(alert, host ? identityOf(host) : null, alert.gpuIndex);
   }
 
-  private count(host: FleetHost): void {
+  private meter(host: FleetHost): void {
     const { sample } = host.summary;
     if (!sample) return;
-    if (this.parts.agents.connectionOf(host.row.id)) this.samples += 1 + sample.gpus.size;
     const meter = this.meters.get(host) ?? new EnergyMeter();
     meter.add(sample.second, sample.gpus);
     this.meters.set(host, meter);
