@@ -1,8 +1,7 @@
 import { Server, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { byName } from "../fleet/filter";
 import { changeQuery, useQuery } from "../lib/use-query";
-import { useFleet } from "../live/hooks";
+import { useOutlines } from "../live/hooks";
 import { Button, type Choice, Select } from "../ui/controls";
 import { Row } from "../ui/layout";
 import { Dropdown, PickList } from "../ui/picker";
@@ -10,7 +9,7 @@ import { useCheckChoices } from "./hooks";
 import { NO_FILTERS, openFilters, severityChoices, showChoices } from "./query";
 
 function HostPicks({ close }: { close(): void }): ReactNode {
-  const hosts = [...(useFleet()?.values() ?? [])].map(({ outline }) => outline).sort(byName);
+  const hosts = useOutlines();
   const picks = hosts.map(({ id, name }) => ({
     ...{ id, name, group: "Hosts" },
     run(): void {

@@ -1,10 +1,9 @@
 import type { NewSilence } from "@warpwatch/model";
 import { BellOff } from "lucide-react";
 import type { ReactNode } from "react";
-import { byName } from "../fleet/filter";
 import { ApiError } from "../lib/api";
 import { parseLabels } from "../lib/labels";
-import { useFleet } from "../live/hooks";
+import { useOutlines } from "../live/hooks";
 import { Button, type Choice } from "../ui/controls";
 import { Dialog } from "../ui/dialog";
 import { Form, SelectField, type Typed } from "../ui/form";
@@ -29,8 +28,8 @@ function silenceOf(typed: Typed): NewSilence {
 }
 
 function SilenceForm({ hostId, hostName, check = "", close }: Scope & { close(): void }): ReactNode {
-  const others = [...(useFleet()?.values() ?? [])].map(({ outline }) => outline).filter(({ id }) => id !== hostId);
-  const hosts = [...(hostId ? [{ id: hostId, name: hostName ?? hostId }] : []), ...others.sort(byName)];
+  const others = useOutlines().filter(({ id }) => id !== hostId);
+  const hosts = [...(hostId ? [{ id: hostId, name: hostName ?? hostId }] : []), ...others];
   return (
     <Form action="Silence" onSubmit={(typed) => decide("POST", "/silences", silenceOf(typed)).then(close)}>
       <ReasonField />

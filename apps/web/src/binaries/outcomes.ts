@@ -1,7 +1,7 @@
 import type { HostBinaries, InspectedFile, Start } from "@warpwatch/model";
-import { naturalOrder } from "../fleet/filter";
 import { joinKnown } from "../lib/fact-text";
 import { formatValue } from "../lib/format";
+import { naturalOrder } from "../lib/order";
 import type { Tone } from "../ui/status";
 
 export type HostFile = HostBinaries["files"][number];

@@ -4,12 +4,11 @@ import { capabilityOf, computeCapabilities, type FleetGpu, type GpuModel } from 
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import useSWR from "swr";
-import { byName } from "../fleet/filter";
 import { ApiError, get, getAll } from "../lib/api";
 import { counted, formatNumber, gpuTitle, shortModel } from "../lib/format";
 import { gpuPath } from "../lib/paths";
 import { changeQuery, useQuery } from "../lib/use-query";
-import { useFleet } from "../live/hooks";
+import { useOutlines } from "../live/hooks";
 import { Button, Segments } from "../ui/controls";
 import { Fetched } from "../ui/fetched";
 import { Empty, Muted, Row, Spread, Title } from "../ui/layout";
@@ -63,7 +62,7 @@ async function load(chosen: Selection | null, likeId: string | null): Promise<Lo
 
 function Choices({ selection, models }: { selection: Selection; models: GpuModel[] }): ReactNode {
   const { gpuIds, versions } = selection;
-  const hosts = [...(useFleet()?.values() ?? [])].map(({ outline }) => outline).sort(byName);
+  const hosts = useOutlines();
   const inFleet = (count: number): string => (count > 0 ? `${formatNumber(count)} in the fleet` : "");
   const ofGpu = (group: string, id: string, name: string, detail: string): Pick => ({
     id: `${group} ${id}`,

@@ -1,6 +1,7 @@
 import { type HostOutline, type Verdict, verdictLabels } from "@warpwatch/model";
 import { shortModel } from "../lib/format";
 import { labelPairs } from "../lib/labels";
+import { byName, naturalOrder } from "../lib/order";
 import { failingSources, type GpuView, type HostView, hasProblem, isReporting, meanOf, sumOf, tally } from "./model";
 
 type Keep = (host: HostView, gpu?: GpuView) => boolean;
@@ -77,10 +78,6 @@ export function parseFleetQuery(text: string): FleetQuery {
     view: view === "rows" || view === "heat" ? view : null,
   };
 }
-
-const collator = new Intl.Collator("en", { numeric: true });
-export const naturalOrder = collator.compare;
-export const byName = (one: { name: string }, other: { name: string }): number => naturalOrder(one.name, other.name);
 
 export const wordsOf = (search: string): string[] => search.toLowerCase().split(/\s+/).filter(Boolean);
 

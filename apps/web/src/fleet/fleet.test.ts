@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { applyUpdate } from "../live/state";
 import { filterHosts, groupHosts, parseFleetQuery, sortHosts } from "./filter";
 import { layOut, neighbour, squareAt } from "./heat-layout";
-import { shadeOf } from "./heat-paint";
+import { changedSquares, shadeOf } from "./heat-paint";
 import { viewsOf } from "./model";
 import { totalsOf } from "./totals";
 
@@ -136,6 +136,23 @@ test("the heat map keeps a host on one line, and pointer and keys find its squar
   expect(layout.squares.map(({ x, y }) => `${x},${y}`)).toEqual(["0,0", "12,0", "24,0", "0,16", "12,16"]);
   expect([squareAt(layout, 13, 20), squareAt(layout, 40, 2)]).toEqual([4, -1]);
   expect(["ArrowDown", "ArrowUp", "ArrowLeft", "a"].map((key) => neighbour(layout, 2, key))).toEqual([4, 2, 1, null]);
+});
+
+test("the heat map repaints the squares that changed, and all of them when any has moved", () => {
+  const palette = () => "";
+  const painting = (hosts, now = NOW) => ({
+    layout: layOut(viewsOf(hosts, now), 99, 12),
+    palette,
+    width: 99,
+    pixelRatio: 1,
+  });
+  const [a, b] = [host("a", [{ load: 50 }]), host("b", [{ load: 50 }, { load: 60 }])];
+  const changed = (after) => changedSquares(painting([a, b]), after)?.map(({ host, gpu }) => host.name + gpu.index);
+  expect(changed(painting([a, b]))).toEqual([]);
+  expect(changed(painting([a, host("b", [{ load: 50 }, { load: 70 }])]))).toEqual(["b1"]);
+  expect(changed(painting([a, b], NOW + 60))).toEqual(["a0", "b0", "b1"]);
+  expect(changed(painting([b, a]))).toBeUndefined();
+  expect(changed({ ...painting([a, b]), palette: () => "" })).toBeUndefined();
 });
 
 test("an update never leaves one GPU's values on another, or a removed host in the fleet", () => {

@@ -1,16 +1,16 @@
 import { useRouter } from "next/navigation";
 import { Popover } from "radix-ui";
-import { type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useMemo, useRef, useState } from "react";
 import { describeBadge } from "../alerts/badge";
 import { gpuPath, hostPath } from "../lib/paths";
 import { formatAge } from "../lib/time";
 import { useWidth } from "../lib/use-element";
-import { usePalette } from "../lib/use-theme";
 import { describeGpu } from "./cell";
 import { layOut, neighbour, pitchFor, type Square, squareAt } from "./heat-layout";
 import styles from "./heat-map.module.css";
-import { looks, paintHeat, type Shade, strengthOf } from "./heat-paint";
+import { looks, type Shade, strengthOf } from "./heat-paint";
 import type { HostView } from "./model";
+import { useHeatPaint } from "./use-heat-paint";
 
 function describe({ host, gpu }: Square): string[] {
   const lines = gpu ? describeGpu(gpu) : [host.name, "No GPUs"];
@@ -47,7 +47,6 @@ function Pointed({ square, pitch }: { square: Square; pitch: number }): ReactNod
 
 export function HeatMap({ hosts, gpusOnPage }: { hosts: readonly HostView[]; gpusOnPage: number }): ReactNode {
   const router = useRouter();
-  const palette = usePalette();
   const canvas = useRef<HTMLCanvasElement>(null);
   const width = useWidth(canvas);
   const layout = useMemo(
@@ -56,15 +55,7 @@ export function HeatMap({ hosts, gpusOnPage }: { hosts: readonly HostView[]; gpu
   );
   const [at, setAt] = useState(-1);
   const pointed = layout.squares[at];
-
-  useEffect(() => {
-    const context = canvas.current?.getContext("2d");
-    if (!context) return;
-    context.canvas.width = width * devicePixelRatio;
-    context.canvas.height = layout.height * devicePixelRatio;
-    context.scale(devicePixelRatio, devicePixelRatio);
-    paintHeat(context, layout, palette);
-  }, [layout, palette, width]);
+  useHeatPaint(canvas, layout, width);
 
   function open(square: Square | undefined): void {
     if (square) router.push(square.gpu ? gpuPath(square.gpu.id) : hostPath(square.host.id));

@@ -64,11 +64,49 @@ export function shadeOf({ host, gpu }: Pick<Square, "host" | "gpu">): Shade {
   return gravity ?? gpu?.use ?? (hasProblem(host) ? "stale" : "unknown");
 }
 
-export function paintHeat(context: CanvasRenderingContext2D, { squares, pitch }: HeatLayout, palette: Palette): void {
-  const size = pitch - (pitch > 14 ? 2 : 1);
-  for (const square of squares) {
-    const { x, y, gpu } = square;
+export interface Painting {
+  layout: HeatLayout;
+  palette: Palette;
+  width: number;
+  pixelRatio: number;
+}
+
+const looksAlike = (one: Square, other: Square): boolean =>
+  one.gpu?.utilizationPercent === other.gpu?.utilizationPercent && shadeOf(one) === shadeOf(other);
+
+/** The squares that differ from what is on the canvas, or null when it has to be painted afresh. */
+export function changedSquares(
+  before: Painting | null,
+  { layout, palette, width, pixelRatio }: Painting,
+): Square[] | null {
+  if (before?.palette !== palette || before.width !== width || before.pixelRatio !== pixelRatio) return null;
+  if (before.layout.pitch !== layout.pitch || before.layout.squares.length !== layout.squares.length) return null;
+  const changed: Square[] = [];
+  for (const [at, square] of layout.squares.entries()) {
+    const was = before.layout.squares[at];
+    if (was?.x !== square.x || was.y !== square.y) return null;
+    if (!looksAlike(was, square)) changed.push(square);
+  }
+  return changed;
+}
+
+/** Paints only what has changed since `before`, which in a large fleet is little. */
+export function paintHeat(context: CanvasRenderingContext2D, painting: Painting, before: Painting | null): void {
+  const { layout, palette, width, pixelRatio } = painting;
+  const changed = changedSquares(before, painting);
+  if (!changed) {
+    context.canvas.width = width * pixelRatio;
+    context.canvas.height = layout.height * pixelRatio;
+    context.scale(pixelRatio, pixelRatio);
+  }
+  // Squares lie on whole pixels of the screen, or clearing one on a zoomed page would leave its edges behind.
+  const snap = (length: number): number => Math.round(length * pixelRatio) / pixelRatio;
+  const size = snap(layout.pitch - (layout.pitch > 14 ? 2 : 1));
+  for (const square of changed ?? layout.squares) {
+    const { gpu } = square;
+    const [x, y] = [snap(square.x), snap(square.y)];
     const use = shadeOf(square);
+    if (changed) context.clearRect(x, y, size, size);
     const { fill, outline, mark } = looks[use];
     if (fill) {
       context.globalAlpha = strengthOf(use, gpu?.utilizationPercent ?? 0);

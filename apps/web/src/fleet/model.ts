@@ -64,11 +64,9 @@ function problemOf(host: Signs): HostView["problem"] {
   return gravityOf(host.alerts) ?? (failingSources(host).length > 0 ? "warning" : null);
 }
 
-function viewOf({ outline, cells }: LiveHost, now: number, turnSeconds: number): HostView {
-  const [, second = null, cpuPercent = null, gpuCells = [], load = null] = cells ?? [];
-  const stale = isStale(outline.state, second, now - turnSeconds);
-  const gpus = outline.gpus.map((gpu, at): GpuView => {
-    const [utilizationPercent, mebibytes, powerWatts, celsius, verdict, gpuLoad] = gpuCells[at] ?? NO_CELL;
+function gpuViewsOf({ outline, cells }: LiveHost, stale: boolean): GpuView[] {
+  return outline.gpus.map((gpu, at): GpuView => {
+    const [utilizationPercent, mebibytes, powerWatts, celsius, verdict, gpuLoad] = cells?.[3][at] ?? NO_CELL;
     const judged = stale || gpu.state !== "ok" ? NOT_JUDGED : { verdict, load: gpuLoad };
     const memoryUsedBytes = mebibytes === null ? null : mebibytes * MEBIBYTE;
     // Spreads go last: V8 is several times slower at adding fields to a copy.
@@ -83,14 +81,20 @@ function viewOf({ outline, cells }: LiveHost, now: number, turnSeconds: number):
     };
     return Object.assign(read, { use: classify(read, stale) });
   });
-  const host = {
-    ...outline,
-    stale,
-    age: second === null ? null : now - second,
-    cpuPercent,
-    load: stale ? null : load,
-    gpus,
-  };
+}
+
+/** In a large fleet, most hosts are the same from one second to the next. */
+const knownGpus = new WeakMap<LiveHost, { stale: boolean; gpus: GpuView[] }>();
+
+function viewOf(live: LiveHost, now: number, turnSeconds: number): HostView {
+  const { outline, cells } = live;
+  const [, second = null, cpuPercent = null, , load = null] = cells ?? [];
+  const stale = isStale(outline.state, second, now - turnSeconds);
+  const known = knownGpus.get(live);
+  const gpus = known?.stale === stale ? known.gpus : gpuViewsOf(live, stale);
+  if (gpus !== known?.gpus) knownGpus.set(live, { stale, gpus });
+  const age = second === null ? null : now - second;
+  const host = { stale, age, cpuPercent, load: stale ? null : load, ...outline, gpus };
   const hasOnlyHostAlerts = gravityOf(outline.alerts) !== null && !gpus.some(({ alerts }) => gravityOf(alerts));
   return Object.assign(host, { problem: problemOf(host), hasOnlyHostAlerts });
 }

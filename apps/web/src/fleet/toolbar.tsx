@@ -1,10 +1,11 @@
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { labelPairs } from "../lib/labels";
+import { naturalOrder } from "../lib/order";
 import { changeQuery, type QueryChange } from "../lib/use-query";
 import { Button, type Choice, Segments, Select } from "../ui/controls";
 import { Row } from "../ui/layout";
-import { type FleetQuery, naturalOrder, sorts, states } from "./filter";
+import { type FleetQuery, sorts, states } from "./filter";
 import styles from "./fleet.module.css";
 import type { HostView } from "./model";
 import { SearchBox } from "./search-box";

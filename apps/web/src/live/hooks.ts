@@ -1,6 +1,7 @@
-import type { HostDetail, LiveSample } from "@warpwatch/model";
-import { createContext, useEffect, useRef, useSyncExternalStore } from "react";
+import type { HostDetail, HostOutline, LiveSample } from "@warpwatch/model";
+import { createContext, useEffect, useMemo, useRef, useSyncExternalStore } from "react";
 import { useProvided } from "../lib/context";
+import { byName } from "../lib/order";
 import { secondsOf } from "../lib/time";
 import type { LiveConnection, LiveState } from "./connection";
 
@@ -21,6 +22,12 @@ export function useFleet(): LiveState["fleet"] {
   const connection = useConnection();
   useEffect(() => connection.watch({ fleet: true, hostIds: [] }), [connection]);
   return useLive(({ fleet }) => fleet);
+}
+
+/** Every host, by name. Empty until the fleet has arrived. */
+export function useOutlines(): HostOutline[] {
+  const fleet = useFleet();
+  return useMemo(() => [...(fleet?.values() ?? [])].map(({ outline }) => outline).sort(byName), [fleet]);
 }
 
 function withSample(host: HostDetail, sample: LiveSample | undefined): HostDetail {

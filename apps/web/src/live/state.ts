@@ -7,6 +7,7 @@ import type {
   LoadAverages,
   Update,
 } from "@warpwatch/model";
+import { byName } from "../lib/order";
 
 /** Longer than the time between two fetches of a live chart, so that the two always overlap. */
 const TAIL_SECONDS = 150;
@@ -39,7 +40,8 @@ function nextFleet(before: LiveData["fleet"], update: Update): LiveData["fleet"]
   if (!before && !update.wholeFleet) return null;
   const fleet = new Map(update.wholeFleet ? [] : before);
   for (const id of update.removedHostIds ?? []) fleet.delete(id);
-  for (const outline of update.outlines ?? []) {
+  // Pages sort the hosts by name each second, which costs little when they are nearly in order.
+  for (const outline of update.outlines?.toSorted(byName) ?? []) {
     const known = fleet.get(outline.id);
     fleet.set(outline.id, { outline, cells: known && hasSameGpus(known.outline, outline) ? known.cells : null });
   }

@@ -2,7 +2,7 @@ import { defaultBurnSeconds, probeCatalogue, probeNames, suiteNames, suiteProbes
 import { Plus } from "lucide-react";
 import type { ChangeEvent, ReactNode } from "react";
 import { labelPairs } from "../lib/labels";
-import { useFleet } from "../live/hooks";
+import { useOutlines } from "../live/hooks";
 import type { Choice } from "../ui/controls";
 import { CheckField, SelectField, TextAreaField, TextField } from "../ui/form";
 import { Muted, type Parent, Row } from "../ui/layout";
@@ -92,7 +92,7 @@ export function WorkFields(editing: Editing): ReactNode {
 }
 
 function FleetPicks({ draft, change }: Editing): ReactNode {
-  const hosts = [...(useFleet()?.values() ?? [])].map(({ outline }) => outline);
+  const hosts = useOutlines();
   function picksOf(group: string, key: TextKey, names: string[], separator: string): Pick[] {
     const chosen = listOf(draft[key]) ?? [];
     return [...new Set(names)].sort().map((name) => {

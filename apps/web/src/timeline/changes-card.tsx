@@ -5,7 +5,7 @@ import { gpuTitle, type NamedGpu } from "../lib/format";
 import { gpuPath, hostPath } from "../lib/paths";
 import { formatMoment, HOUR, isoOf, secondsOf } from "../lib/time";
 import { usePages } from "../lib/use-pages";
-import { useFleet } from "../live/hooks";
+import { useOutlines } from "../live/hooks";
 import { TextLink } from "../ui/controls";
 import { Fetched } from "../ui/fetched";
 import { Card, Muted } from "../ui/layout";
@@ -106,6 +106,6 @@ export function ChangesCard({ of, gpus, namesHosts }: ChangesProps): ReactNode {
 }
 
 export function FleetChanges(): ReactNode {
-  const gpus = [...(useFleet()?.values() ?? [])].flatMap(({ outline }) => outline.gpus);
+  const gpus = useOutlines().flatMap((outline) => outline.gpus);
   return <ChangesCard of="" gpus={gpus} namesHosts />;
 }
