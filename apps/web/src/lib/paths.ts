@@ -1,3 +1,5 @@
+export const STATUS_PATH = "/status";
+
 export const hostPath = (id: string): string => `/hosts/${encodeURIComponent(id)}`;
 export const gpuPath = (id: string): string => `/gpus/${encodeURIComponent(id)}`;
 export const alertPath = (id: string): string => `/alerts?${new URLSearchParams({ id })}`;

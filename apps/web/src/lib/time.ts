@@ -26,6 +26,7 @@ function inLocalTime(options: Intl.DateTimeFormatOptions): (seconds: number) => 
 export const formatClock = inLocalTime({ timeStyle: "medium" });
 export const formatMinute = inLocalTime({ timeStyle: "short" });
 export const formatDay = inLocalTime({ day: "numeric", month: "short" });
+export const formatDate = inLocalTime({ dateStyle: "medium" });
 export const formatMonth = inLocalTime({ month: "short", year: "numeric" });
 export const formatMoment = inLocalTime({ dateStyle: "medium", timeStyle: "medium" });
 

@@ -4,6 +4,8 @@ import useSWR from "swr";
 import { useAllowed } from "../access/visitor";
 import { type ApiError, get, send } from "../lib/api";
 import { counted } from "../lib/format";
+import { STATUS_PATH } from "../lib/paths";
+import { TextLink } from "../ui/controls";
 import { Facts } from "../ui/facts";
 import { Fetched } from "../ui/fetched";
 import { Form, TextField, type Typed } from "../ui/form";
@@ -46,26 +48,17 @@ export function RetentionSettings(): ReactNode {
   return (
     <Fetched answer={answer}>
       {(settings) => (
-        <>
-          <Card
-            title="Retention"
-            about="How long history is kept at each level of detail. Shortening one erases what is older, for good."
-          >
-            {mayChange ? (
-              <RetentionForm settings={settings} onSaved={answer.mutate} />
-            ) : (
-              <Facts facts={tiers.map(({ name, label }) => [label, counted(settings.retention[name], "day")])} />
-            )}
-          </Card>
-          <Card title="This hub">
-            <Facts
-              facts={[
-                ["Version", settings.version],
-                ["Database", settings.database === "embedded" ? "embedded" : "PostgreSQL"],
-              ]}
-            />
-          </Card>
-        </>
+        <Card
+          title="Retention"
+          about="How long history is kept at each level of detail. Shortening one erases what is older, for good."
+          action={<TextLink href={STATUS_PATH}>Disk use</TextLink>}
+        >
+          {mayChange ? (
+            <RetentionForm settings={settings} onSaved={answer.mutate} />
+          ) : (
+            <Facts facts={tiers.map(({ name, label }) => [label, counted(settings.retention[name], "day")])} />
+          )}
+        </Card>
       )}
     </Fetched>
   );

@@ -1,4 +1,5 @@
 import { type Role, roleAllows } from "@warpwatch/model";
+import { STATUS_PATH } from "../lib/paths";
 
 export const sections = [
   { name: "Account", path: "/settings", role: "viewer" },
@@ -8,6 +9,7 @@ export const sections = [
   { name: "Notifications", path: "/settings/notifications", role: "admin" },
   { name: "Wall displays", path: "/settings/wall", role: "admin" },
   { name: "Usage", path: "/settings/usage", role: "admin" },
+  { name: "Status", path: STATUS_PATH, role: "viewer" },
   { name: "Retention", path: "/settings/retention", role: "viewer" },
   { name: "Retired hosts", path: "/settings/retired-hosts", role: "viewer" },
   { name: "Audit log", path: "/settings/audit", role: "admin" },

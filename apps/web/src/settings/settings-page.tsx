@@ -6,6 +6,7 @@ import { useVisitor } from "../access/visitor";
 import { Notifications } from "../notifications/notifications";
 import { NotFound } from "../shell/dead-ends";
 import { Tab, Tabs } from "../shell/tabs";
+import { HubStatusCards } from "../status/status-cards";
 import { Empty, Title } from "../ui/layout";
 import { UsageSettings } from "../usage/settings";
 import { WallLinks } from "../wall/links";
@@ -27,6 +28,7 @@ const contents: Record<Section["name"], ComponentType> = {
   Notifications,
   "Wall displays": WallLinks,
   Usage: UsageSettings,
+  Status: HubStatusCards,
   Retention: RetentionSettings,
   "Retired hosts": RetiredHosts,
   "Audit log": AuditLog,

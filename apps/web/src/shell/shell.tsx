@@ -7,8 +7,10 @@ import { type ReactNode, useEffect, useState } from "react";
 import { type Visitor, VisitorContext } from "../access/visitor";
 import { FleetBadge } from "../alerts/badge";
 import { AddHostProvider } from "../enrol/add-host";
+import { STATUS_PATH } from "../lib/paths";
 import { LiveConnection } from "../live/connection";
 import { LiveContext, useLive } from "../live/hooks";
+import { OutgrownNotice } from "../status/outgrown";
 import type { Parent } from "../ui/layout";
 import { CommandPalette } from "./command-palette";
 import { InterruptionBanner, LiveStatus } from "./live-status";
@@ -27,8 +29,10 @@ const pages = [
 ] as const;
 
 function TopBar({ demo }: { demo: boolean }): ReactNode {
-  // Jobs are a tab of Usage.
-  const pathname = usePathname().replace(/^\/jobs/, "/usage");
+  // Jobs are a tab of Usage, and Status is one of Settings.
+  const pathname = usePathname()
+    .replace(/^\/jobs/, "/usage")
+    .replace(STATUS_PATH, "/settings");
   const current = pages.find(([, path]) => pathname.startsWith(path))?.[1];
   return (
     <header className={styles.top}>
@@ -68,6 +72,7 @@ function Content({ children }: Parent): ReactNode {
   const stale = useLive(({ link }) => link === "disconnected");
   return (
     <main id="content" tabIndex={-1} className={styles.main} data-stale={stale}>
+      <OutgrownNotice />
       {children}
     </main>
   );

@@ -5,6 +5,7 @@ import { DropdownMenu as Menu } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { useVisitor } from "../access/visitor";
 import { send } from "../lib/api";
+import { STATUS_PATH } from "../lib/paths";
 import { themeFrom, themeLabels, themes } from "../lib/theme";
 import { setTheme, useTheme } from "../lib/use-theme";
 import { Button } from "../ui/controls";
@@ -61,6 +62,9 @@ export function UserMenu(): ReactNode {
             ))}
           </Menu.RadioGroup>
           <Menu.Separator />
+          <Menu.Item className={overlay.item} asChild>
+            <Link href={STATUS_PATH}>Status of the hub</Link>
+          </Menu.Item>
           <Menu.Item className={overlay.item} asChild>
             <Link href="/reference">API reference</Link>
           </Menu.Item>
