@@ -69,7 +69,7 @@ async function start(options: ProcessOptions): Promise<() => Promise<void>> {
   });
 }
 
-function checkVersion(dataFolder: string): void {
+export function checkVersion(dataFolder: string): void {
   let version: number;
   try {
     version = Number(readFileSync(join(layoutIn(dataFolder).database, "PG_VERSION"), "utf8"));

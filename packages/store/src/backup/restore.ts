@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { messageOf, UserError } from "@warpwatch/model";
 import { adoptRestored, layoutIn } from "../../embedded/layout.mjs";
 import { tryLock } from "../../embedded/lock.mjs";
-import { attachEmbedded, checkOwner, holdsDatabase, inFolder, openEmbedded } from "../embedded";
+import { attachEmbedded, checkOwner, checkVersion, holdsDatabase, inFolder, openEmbedded } from "../embedded";
 import { OtherReleaseError } from "../errors";
 import { shutOutHubs } from "../fence";
 import { appliedAmong, beginMigrating, migrationsOf } from "../migrate";
@@ -86,6 +86,7 @@ async function onEmbedded(options: RestoreOptions, backup: Backup): Promise<Outc
   const { dataFolder } = options;
   const layout = layoutIn(dataFolder);
   checkOwner(dataFolder);
+  checkVersion(dataFolder);
   const lock = await inFolder(dataFolder, (run) => tryLock(run, "restore"));
   if (!lock) throw new UserError(`Another restore into ${dataFolder} is under way.`);
   const workshop = join(layout.run, "restore");
