@@ -22,9 +22,9 @@ function readFlags() {
   const number = /** @type {const} */ ({ type: "string" });
   try {
     const { values } = parseArgs({ options: { minutes: number, fuzz: number, seed: number } });
-    const [minutes, fuzz, seed] = [values.minutes ?? 10, values.fuzz ?? 20, values.seed ?? randomInt(2 ** 31)].map(
-      Number,
-    );
+    const minutes = Number(values.minutes ?? 10);
+    const fuzz = Number(values.fuzz ?? 20);
+    const seed = Number(values.seed ?? randomInt(2 ** 31));
     const areCounts = [minutes, fuzz, seed].every((value) => Number.isSafeInteger(value) && value >= 0);
     if (areCounts && minutes <= 240 && fuzz <= 1000) return { minutes, fuzz, seed };
   } catch {
