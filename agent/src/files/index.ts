@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { open, rename } from "node:fs/promises";
 import { dirname } from "node:path";
+import { crc32 } from "node:zlib";
 
 export { requireBuilt } from "./built";
 
@@ -15,13 +16,19 @@ export async function syncPath(path: string): Promise<void> {
   await handle.sync().finally(() => handle.close());
 }
 
-/** Reads a JSON object. Null when the file is absent or holds anything else; other failures throw. */
-export function readObject(path: string): Record<string, unknown> | null {
+export interface SavedObject {
+  fields: Record<string, unknown>;
+  /** False when it differs from its checksum. A file without one, as written by hand, is taken at its word. */
+  isIntact: boolean;
+}
+
+/** Reads a JSON object. It has no fields when the file is absent or holds anything else; other failures throw. */
+export function readObject(path: string): SavedObject {
   try {
-    const value: unknown = JSON.parse(readFileSync(path, "utf8"));
-    return typeof value === "object" ? (value as Record<string, unknown> | null) : null;
+    const { checksum, ...fields } = { ...JSON.parse(readFileSync(path, "utf8")) };
+    return { fields, isIntact: checksum === undefined || checksum === crc32(JSON.stringify(fields)) };
   } catch (error) {
-    if (error instanceof SyntaxError || codeOf(error) === "ENOENT") return null;
+    if (error instanceof SyntaxError || codeOf(error) === "ENOENT") return { fields: {}, isIntact: false };
     throw error;
   }
 }
@@ -42,7 +49,8 @@ export function atomicSaver(path: string): (value: object) => Promise<void> {
   };
   let previous: Promise<unknown> = Promise.resolve();
   return (value) => {
-    const text = `${JSON.stringify(value)}\n`;
+    // First, so that damage which reaches from it into the rest takes the version along.
+    const text = `${JSON.stringify({ checksum: crc32(JSON.stringify(value)), ...value })}\n`;
     const saved = previous.then(() => save(text));
     previous = saved.catch(() => {});
     return saved;

@@ -14,6 +14,7 @@ import {
 } from "@warpwatch/model";
 import { Manager, type Socket } from "socket.io-client";
 import type { HubAddress } from "./hub-address";
+import { isClock, isRefusal, isRunsAnswer, isUploadAnswer, isWelcome } from "./soundness";
 
 /** The part of the handshake that says who the host is. */
 export type Credentials = Pick<
@@ -38,7 +39,7 @@ const OPEN_MILLISECONDS = 6000;
 const ANSWER_MILLISECONDS = 20_000;
 const UPLOAD_MILLISECONDS = 60_000;
 
-const isRefusal = (data: unknown): data is Refusal => typeof (data as Refusal | undefined)?.message === "string";
+const invalidAnswer = (): Error => new Error("Invalid answer");
 
 /** Starts to connect, and leaves any second try to the caller. */
 export function managerFor({ url, ca }: HubAddress): Manager {
@@ -68,38 +69,32 @@ export class Connection {
     });
     const deadline = setTimeout(() => this.end(new Error("timeout")), ANSWER_MILLISECONDS);
     this.welcomed = new Promise<Welcome | null>((resolve) => {
-      this.socket.once("welcome", resolve);
+      this.socket.once("welcome", (welcome) => (isWelcome(welcome) ? resolve(welcome) : this.end(invalidAnswer())));
       void this.ended.then(() => resolve(null));
     }).finally(() => clearTimeout(deadline));
     this.socket
       .on("connect_error", (error: Error & { data?: unknown }) => this.end(isRefusal(error.data) ? error.data : error))
       .on("refused", (refusal) => this.end(isRefusal(refusal) ? refusal : new Error("refused")))
       .on("disconnect", (reason) => this.end(new Error(reason)))
-      .on("alive", (answer) => answer());
+      .on("alive", (answer) => typeof answer === "function" && answer());
   }
 
   /** The hub's clock in milliseconds. Null when the connection has ended, as it does when no answer comes. */
   askClock(): Promise<number | null> {
-    return this.answerTo<number>(() => this.socket.timeout(ANSWER_MILLISECONDS).emitWithAck("clock"), Number.isFinite);
+    return this.answerTo<number>(() => this.socket.timeout(ANSWER_MILLISECONDS).emitWithAck("clock"), isClock);
   }
 
   /** Null as for `askClock`. */
   upload(upload: Upload): Promise<UploadAnswer | null> {
-    return this.answerTo(
-      () => this.socket.timeout(UPLOAD_MILLISECONDS).emitWithAck("upload", upload),
-      (answer) => (answer.ok ? Array.isArray(answer.refused) : typeof answer.retry === "boolean"),
-    );
+    return this.answerTo(() => this.socket.timeout(UPLOAD_MILLISECONDS).emitWithAck("upload", upload), isUploadAnswer);
   }
 
   runsLine(): RunsLine {
     const { socket, ended } = this;
-    const isSound = (answer: RunsAnswer): boolean =>
-      answer.ok
-        ? Array.isArray(answer.orders) && answer.orders.every((order) => typeof order?.taskId === "string")
-        : true;
     return {
       ended,
-      report: (report) => this.answerTo(() => socket.timeout(UPLOAD_MILLISECONDS).emitWithAck("runs", report), isSound),
+      report: (report) =>
+        this.answerTo(() => socket.timeout(UPLOAD_MILLISECONDS).emitWithAck("runs", report), isRunsAnswer),
       tell: (progress) => void socket.emit("runProgress", progress),
       onNews: (hear) => void socket.on("runsChanged", hear),
     };
@@ -119,7 +114,7 @@ export class Connection {
     if (!this.isOpen) return null;
     const answer = await ask().catch(() => null);
     if (answer !== null && answer !== undefined && isSound(answer)) return answer;
-    this.end(new Error(answer === null ? "timeout" : "Invalid answer"));
+    this.end(answer === null ? new Error("timeout") : invalidAnswer());
     return null;
   }
 }

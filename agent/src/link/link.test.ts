@@ -60,7 +60,7 @@ async function linkWith(backlogSeconds: number, answerTo: (upload: Upload, count
     await Promise.all([running, io.close()]);
   });
   await until("the link to be up", () => link.isUp);
-  return { link, ...heard };
+  return { link, spool, momentAt, ...heard };
 }
 
 const secondsIn = (uploads: Upload[]) => valuesIn(uploads, "GPU-0", "smClockMhz");
@@ -76,6 +76,24 @@ describe("Link", () => {
     expect(secondsIn(backlog)).toEqual(everySecond(7200));
     expect(backlog.length).toBeGreaterThan(3);
     expect(Math.max(...backlog.map(({ blocks }) => blocks.length))).toBeLessThanOrEqual(limits.blocksPerUpload);
+  });
+
+  test("sends usage ahead of its minute without cutting that, and again with it", async () => {
+    const { link, spool, momentAt, uploads } = await linkWith(0, () => stored);
+    await link.upload();
+    const usage = { kind: "usage", gpuId: "GPU-0", data: {} };
+    for (const [second, events] of [[], [usage, { ...usage, kind: "other" }], []].entries()) {
+      const gpus = [["GPU-0", toRow(gpuMetrics, { smClockMhz: second })]];
+      spool.record({ stamp: spool.timeline.take(momentAt(second + 1)), host: [], gpus, events });
+      if (events.length > 0) link.hurryUsage();
+      await link.upload();
+    }
+    await link.flush();
+    expect(uploads).toMatchObject([
+      { through: null, blocks: [], events: [usage] },
+      { blocks: [{ gpuId: "GPU-0" }], events: [uploads[0].events[0], { kind: "other" }] },
+    ]);
+    expect(secondsIn(uploads).map(([, value]) => value)).toEqual([0, 1, 2]);
   });
 
   test("repeats an upload unchanged while the hub cannot store it, or hangs up on it", async () => {

@@ -95,6 +95,11 @@ export class Link {
     await this.uploader?.drain();
   }
 
+  /** Lets a job's start or end show before the minute's upload. */
+  hurryUsage(): void {
+    this.uploader?.hurryUsage();
+  }
+
   get isUp(): boolean {
     return this.uploader !== null;
   }
@@ -136,7 +141,7 @@ export class Link {
     notices.raise("link", `Reporting to ${shownUrl(hub.url)} as ${credentials().name}.`);
     const refresh = setInterval(() => void this.synchronise(connection), CLOCK_MILLISECONDS);
     connection.socket.on("problem", (message) => {
-      notices.raise("problem", `The hub ignored a message: ${message}`, "ignored");
+      if (typeof message === "string") notices.raise("problem", `The hub ignored a message: ${message}`, "ignored");
       // The usual cause is a frame from the future, after the hub's clock has stepped back.
       void this.synchronise(connection);
     });
@@ -180,7 +185,7 @@ export class Link {
   /** Says why a connection ended, or throws when there is to be no other. */
   private judge(ending: Ending, wasWelcome: boolean): void {
     const { hub, notices, once } = this.options;
-    if (!(ending instanceof Error) && !ending.retry) throw new RefusedError(ending);
+    if (!(ending instanceof Error) && ending.retry === false) throw new RefusedError(ending);
     let line = `Lost the hub at ${shownUrl(hub.url)} (${ending.message}).`;
     if (!(ending instanceof Error)) line = `The hub cannot take this host now: ${ending.message}`;
     else if (!wasWelcome) line = diagnose(hub.url, ending);

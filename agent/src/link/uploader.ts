@@ -24,6 +24,7 @@ function firstPiece(batches: Batch[]): Batch[] {
 /** Sends what the hub lacks over one connection, a piece at a time. */
 export class Uploader {
   private urgent: { batches: Batch[]; done(): void }[] = [];
+  private hurried: Batch[] = [];
   private draining: Promise<void> | null = null;
 
   constructor(
@@ -46,10 +47,17 @@ export class Uploader {
     return Promise.race([sent, this.drain()]);
   }
 
+  /** Sends the open minute's usage, and leaves its samples to go in one piece: merging is dear for the hub. */
+  hurryUsage(): void {
+    this.hurried = this.spool.openUsage();
+    void this.drain();
+  }
+
   private async run(): Promise<void> {
     // Also lets the frame that was sent a moment ago leave first.
     await yieldTurn();
     while (this.connection.isOpen) {
+      while (this.hurried.length > 0) await this.send(this.hurried.splice(0, 1), null);
       const piece = firstPiece(this.spool.read(this.sentThrough));
       const through = piece.at(-1)?.position;
       if (through === undefined) break;

@@ -33,8 +33,6 @@ export interface ReporterOptions extends Omit<LinkOptions, "spool" | "credential
   onSample?(observation: Observation): void;
   /** Called when the facts or the status have changed. */
   onChange?(observation: Observation): void;
-  /** Called once the Xids up to this many seconds after boot are spooled. */
-  onXids?(throughSeconds: number): void;
 }
 
 /** Samples a host once a second, into its spool and over its link. Agent and simulator both are one. */
@@ -154,10 +152,10 @@ export class Reporter {
     this.accountant.count(stamp, observation, gpus);
     events.push(...this.accountant.takeEvents());
     this.spool.record({ stamp, host, gpus, events, ledger });
-    if (xids.length > 0) this.options.onXids?.(Math.max(...xids.map(({ uptimeSeconds }) => uptimeSeconds)));
     const rows = gpus.map(([, row]) => row);
     this.link.publish(observation, stamp.second + this.spool.timeline.shiftOf(stamp), host, rows);
-    this.hasUrgentEvents ||= xids.length > 0 || this.accountant.claimUpload(stamp);
+    if (this.accountant.claimUpload(stamp)) this.link.hurryUsage();
+    this.hasUrgentEvents ||= xids.length > 0;
     if (this.hasUrgentEvents && this.urgentUploads.claim(stamp.bootSeconds)) {
       this.hasUrgentEvents = false;
       void this.link.flush();

@@ -54,7 +54,8 @@ class Agent {
   ) {
     this.notices = new Notices(settings.enrolOnly ? () => {} : console.error);
     this.token = readToken(settings, state.saved.hostId !== null);
-    const { xidsCounted, health } = state.saved;
+    const { health } = state.saved;
+    const lastXid = settings.hub && new SpoolFolder(state.spoolPath, settings.spoolBytes).lastXid();
     const ownHealth = new OwnHealth();
     this.release = handover.release ?? NO_RELEASE;
     this.sampler = openSampler({
@@ -68,7 +69,7 @@ class Agent {
       ownHealth: () =>
         this.reporter instanceof Reporter ? ownHealth.read(this.reporter.spool, this.now()) : undefined,
       releaseSeconds: secondsLeft(this.release, this.now().bootSeconds),
-      xidsAfterSeconds: xidsCounted?.bootId === machine.bootId ? xidsCounted.throughSeconds : -1,
+      xidsAfterSeconds: lastXid?.bootId === machine.bootId ? lastXid.uptimeSeconds : -1,
     });
   }
 
@@ -107,11 +108,10 @@ class Agent {
 
   private async report(): Promise<void> {
     if (this.isEnding) return;
-    const { settings, machine, sampler } = this;
+    const { settings, sampler } = this;
     const watching: Watching = {
       observe: () => sampler.observe(),
       onChange: (observation) => this.rememberGpus(observation),
-      onXids: (throughSeconds) => void this.remember({ xidsCounted: { bootId: machine.bootId, throughSeconds } }),
       onSample: (observation) => {
         this.exporter?.take(observation);
         this.considerTrim();

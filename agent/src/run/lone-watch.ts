@@ -3,7 +3,7 @@ import type { Observation } from "../collectors";
 import { type ReporterOptions, rowsOf } from "../reporter";
 import { Verdicts } from "../verdicts";
 
-export type Watching = Required<Pick<ReporterOptions, "onSample" | "onChange" | "onXids">> & {
+export type Watching = Required<Pick<ReporterOptions, "onSample" | "onChange">> & {
   observe(): Promise<Observation>;
 };
 
@@ -15,17 +15,16 @@ export class LoneWatch {
 
   /** Resolves after `stop`. */
   async run(): Promise<void> {
-    const { observe, onSample, onChange, onXids } = this.options;
+    const { observe, onSample, onChange } = this.options;
     const { signal } = this.stopping;
     const verdicts = new Verdicts();
     let last: Observation | undefined;
     while (!signal.aborted) {
       const due = performance.now() + 1000;
       const observation = await observe();
-      const { facts, status, sample, xids = [] } = observation;
+      const { facts, status, sample } = observation;
       verdicts.mark(facts, status, rowsOf(facts, sample).gpus);
       if (facts !== last?.facts || status !== last.status) onChange(observation);
-      if (xids.length > 0) onXids(Math.max(...xids.map(({ uptimeSeconds }) => uptimeSeconds)));
       last = observation;
       onSample(observation);
       await sleep(Math.max(0, due - performance.now()), undefined, { signal }).catch(() => {});

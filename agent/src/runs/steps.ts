@@ -32,6 +32,7 @@ export function orderProblem(order: Order, { gpus }: Facts): string | null {
   if (gpuIds !== null && !(Array.isArray(gpuIds) && gpuIds.length > 0 && gpuIds.length <= limits.gpusPerHost)) {
     return `The order must name from 1 to ${limits.gpusPerHost} GPUs, or leave the choice open.`;
   }
+  if (gpuIds?.some((id) => typeof id !== "string")) return "The order must name GPUs by their ids.";
   const missing = gpuIds?.filter((id) => !gpus.some((gpu) => gpu.id === id)) ?? [];
   return probeRequestProblem(work) ?? (missing.length > 0 ? `This host no longer has ${missing.join(", ")}.` : null);
 }

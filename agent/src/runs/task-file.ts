@@ -18,8 +18,9 @@ export function taskFile(path: string): TaskStore {
   return {
     load() {
       try {
-        const { version, tasks } = readObject(path) ?? {};
-        return version === VERSION && Array.isArray(tasks) ? tasks.filter(isWhole) : [];
+        const { fields, isIntact } = readObject(path);
+        const { version, tasks } = fields;
+        return isIntact && version === VERSION && Array.isArray(tasks) ? tasks.filter(isWhole) : [];
       } catch {
         return [];
       }

@@ -6,6 +6,7 @@ import { atomicSaver, PRIVATE_FOLDER, readObject } from "../files";
 import { Journal } from "./journal";
 import type { Batch } from "./minute";
 import { Segments } from "./segments";
+import { withXidsOf, type XidMark } from "./xid-mark";
 
 const SPOOL_VERSION = 1;
 export const DEFAULT_SPOOL_MIB = 128;
@@ -22,6 +23,7 @@ export interface Header {
   timeline: TimelineState;
   /** As of the last sealed minute. */
   ledger: Ledger;
+  lastXid?: XidMark;
 }
 
 /** A spool's files. */
@@ -50,6 +52,12 @@ export class SpoolFolder {
     }
   }
 
+  /** A journal goes only after the header is saved, so that no kill can part an Xid's event from this mark. */
+  lastXid(): XidMark | undefined {
+    const entries = this.journal.files.list().flatMap((name) => this.journal.read(name).entries);
+    return entries.reduce(withXidsOf, this.header?.lastXid);
+  }
+
   /** Resolves once the header and every appended batch would survive a power cut. */
   async save(header: Header): Promise<void> {
     await Promise.all([this.segments.sync(), this.saveFile({ version: SPOOL_VERSION, ...header })]);
@@ -66,12 +74,13 @@ export class SpoolFolder {
 }
 
 function readHeader(path: string): Header | null {
-  const saved = readObject(path);
-  if (typeof saved?.version === "number" && saved.version > SPOOL_VERSION) {
+  const { fields: saved, isIntact } = readObject(path);
+  if (typeof saved.version === "number" && saved.version > SPOOL_VERSION) {
     throw new Error(`it has format ${saved.version}, from a newer Warpwatch. Upgrade the agent, or remove the folder.`);
   }
-  const { id, acknowledged, timeline, ledger } = (saved ?? {}) as Partial<Header>;
-  const whole = typeof id === "string" && typeof acknowledged === "number" && Array.isArray(timeline?.stretches);
+  const { id, acknowledged, timeline, ledger, lastXid } = saved as Partial<Header>;
+  const whole =
+    isIntact && typeof id === "string" && typeof acknowledged === "number" && Array.isArray(timeline?.stretches);
   const hasLedger = ledger?.values && Array.isArray(ledger.gpus);
-  return whole ? { id, acknowledged, timeline, ledger: hasLedger ? ledger : emptyLedger } : null;
+  return whole ? { id, acknowledged, timeline, ledger: hasLedger ? ledger : emptyLedger, lastXid } : null;
 }

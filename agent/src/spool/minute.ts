@@ -16,6 +16,7 @@ import {
   SECONDS_PER_BLOCK,
   setRow,
   type UploadedBlock,
+  USAGE_EVENT,
 } from "@warpwatch/model";
 import type { Stamp } from "../clock";
 
@@ -79,6 +80,12 @@ export class Minute {
   toBatch(position: number): Batch {
     const blocks = [...this.blocks].flatMap(([gpuId, block]) => packed(gpuId, block));
     return { position, stamp: this.stamp, seconds: this.seconds, blocks, events: this.events };
+  }
+
+  /** What has been accounted so far, to be sent ahead of the minute. It has no position. */
+  usageSoFar(): Batch {
+    const events = this.events.filter(({ kind }) => kind === USAGE_EVENT);
+    return { position: 0, stamp: this.stamp, seconds: 0, blocks: [], events };
   }
 
   private put(gpuId: string | null, row: Row): void {

@@ -98,6 +98,20 @@ describe("Spool", () => {
     await fc.assert(property, FEW);
   });
 
+  test("knows its last Xid, whether a kill finds that in a journal or in a segment", async () => {
+    const host = openHost();
+    const lastXid = () => new SpoolFolder(host.path, MIB).lastXid();
+    host.sample(
+      1,
+      [7.5, 9].map((uptimeSeconds) => ({ kind: "xid", gpuId: null, data: { uptimeSeconds } })),
+    );
+    host.sample(1, [{ kind: "boot", gpuId: null, data: { uptimeSeconds: 50 } }]);
+    expect(lastXid()).toEqual({ bootId: "boot", uptimeSeconds: 9 });
+    await host.spool.close();
+    expect(filesOf(host.path, ".journal")).toEqual([]);
+    expect(lastXid()).toEqual({ bootId: "boot", uptimeSeconds: 9 });
+  });
+
   test("a torn journal costs only the torn second, and says so", () => {
     const host = openHost();
     host.sample(20);

@@ -5,6 +5,7 @@ import type { Notices } from "../notices";
 import { Drops } from "./drops";
 import type { SpoolFolder } from "./folder";
 import { type Batch, bytesOf, type Entry, Minute, type NewEvent, shifted } from "./minute";
+import { withXidsOf, type XidMark } from "./xid-mark";
 
 const HELD_BYTES = 4 * 2 ** 20;
 
@@ -28,6 +29,7 @@ export class Spool {
   /** Batches that are in no segment. All come after those that are. */
   private readonly held: { batch: Batch; journal: number }[] = [];
   private sealedLedger: Ledger;
+  private lastXid: XidMark | undefined;
   private nextPosition: number;
   private acknowledged: number;
   /** The hub cannot have got a later position from this spool. */
@@ -41,6 +43,7 @@ export class Spool {
     this.id = folder?.header?.id ?? randomUUID();
     this.acknowledged = folder?.header?.acknowledged ?? 0;
     this.sealedLedger = folder?.header?.ledger ?? emptyLedger;
+    this.lastXid = folder?.lastXid();
     this.timeline = new Timeline(phase, folder?.header?.timeline);
     this.nextPosition = folder?.firstPosition ?? 1;
     this.highestGiven = this.nextPosition - 1;
@@ -78,6 +81,7 @@ export class Spool {
       this.minutes.push(minute);
     }
     minute.add(entry);
+    this.lastXid = withXidsOf(this.lastXid, entry);
     const { journal } = minute;
     this.write((folder) => folder.journal.append(journal, entry));
   }
@@ -85,6 +89,11 @@ export class Spool {
   /** Turns finished minutes, or the open one too, into batches that can be read. */
   seal(which: "finished" | "all"): Batch[] {
     return this.keep(this.minutes.splice(0, this.minutes.length - (which === "all" ? 0 : 1)));
+  }
+
+  /** The usage in the minutes that are not sealed yet, where it stays. */
+  openUsage(): Batch[] {
+    return this.minutes.map((minute) => minute.usageSoFar()).filter(({ events }) => events.length > 0);
   }
 
   /** Adds minutes as batches. */
@@ -198,8 +207,8 @@ export class Spool {
     const { folder } = this;
     if (!folder) return this.saving;
     this.saving = this.saving.then(async () => {
-      const { id, acknowledged, sealedLedger: ledger } = this;
-      const header = { id, acknowledged, timeline: this.timeline.state, ledger };
+      const { id, acknowledged, sealedLedger: ledger, lastXid } = this;
+      const header = { id, acknowledged, timeline: this.timeline.state, ledger, lastXid };
       await folder.save(header).catch((error) => this.reportUnwritable(folder, error));
       for (const journal of journals) folder.journal.remove(journal);
     });

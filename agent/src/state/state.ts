@@ -23,8 +23,6 @@ export interface Saved {
   knownGpus: GpuFacts[];
   knownDrivers?: KnownDrivers;
   gpuStates: GpuStates;
-  /** The kernel log still holds the Xids that an earlier process counted. */
-  xidsCounted?: { bootId: string; throughSeconds: number };
   /** With the boot that its standing errors are from. */
   health?: HealthMemory & { bootId: string };
 }
@@ -117,10 +115,14 @@ function findKey(machines: string, machine: Machine): string | undefined {
   return candidates.filter(({ score }) => score >= AGREEMENT_NEEDED).sort((a, b) => b.score - a.score)[0]?.key;
 }
 
-/** Null for a file that is absent or damaged: the machine then enrols again. */
+/** Of a damaged file only the identity is kept. Null when even that is gone: the machine then enrols again. */
 function readSaved(folder: string): Saved | null {
-  const saved = readObject(join(folder, FILE)) as Partial<Saved> | null;
-  if (typeof saved?.version !== "number" || !Array.isArray(saved.machine?.hardware)) return null;
-  const whole = typeof saved.secret === "string" && Array.isArray(saved.knownGpus) && Boolean(saved.gpuStates);
-  return whole || saved.version > STATE_VERSION ? (saved as Saved) : null;
+  const { fields, isIntact } = readObject(join(folder, FILE));
+  const saved = fields as Partial<Saved>;
+  const { version, machine, secret, hostId } = saved;
+  if (typeof version !== "number" || !Array.isArray(machine?.hardware)) return null;
+  if (version > STATE_VERSION) return saved as Saved;
+  if (typeof secret !== "string") return null;
+  if (isIntact && Array.isArray(saved.knownGpus) && saved.gpuStates) return saved as Saved;
+  return { ...newState(machine), secret, hostId: hostId ?? null };
 }

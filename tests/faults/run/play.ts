@@ -21,7 +21,6 @@ export async function play({ postgres, hubs, hosts, inflict }: Site, schedule: S
   const [{ api }] = hubs;
   await api.post("/schedules", { name: "on joining", on: "join", run: WORK });
   for (const host of hosts) host.lives.push(host.start());
-  await Promise.all(hosts.map((host) => host.reports(1)));
   await until("both hubs to know every GPU", async () => {
     const lists = await Promise.all(hubs.map((hub) => hub.api.get("/gpus")));
     return lists.every(({ items }) => items.length === hosts.length);
@@ -64,7 +63,7 @@ export async function play({ postgres, hubs, hosts, inflict }: Site, schedule: S
     const lists = await Promise.all(hubs.map((hub) => hub.api.get("/hosts")));
     return lists.every(({ items }) => items.every(({ state }) => state === "online"));
   });
-  await Promise.all(hosts.map((host) => host.reports(2)));
+  await Promise.all(hosts.map((host) => host.samples(2)));
 
   const crashed = [...hubs, ...hosts].flatMap(({ lives }) => lives.filter(({ child }) => child.exitCode !== null));
   const ofHosts = hosts.map(async (host) => {
