@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { factsMessageSchema, type Hello, limits, statusSchema, type UploadAnswer } from "@warpwatch/model";
 import type { Socket } from "socket.io";
 import type { z } from "zod";
@@ -14,6 +15,8 @@ import { LiveWindows } from "./live-windows";
 import type { LatestSample } from "./summary";
 
 const ALIVE_DEADLINE_MS = 4000;
+/** Uploads are paced only by their answers, and one that is not committed could be answered at once. */
+const REFUSAL_PAUSE_MS = 200;
 
 interface ConnectionParts {
   fleet: Fleet;
@@ -116,6 +119,7 @@ export class AgentConnection {
     this.uploading = true;
     try {
       const answer = await history.accept(this.host.row.id, this.hello.spoolId, upload);
+      if (!answer.ok) await sleep(REFUSAL_PAUSE_MS);
       const refused = answer.ok ? answer.refused : [];
       if (refused.length > 0 && fleet.host(this.host.row.id)) {
         log.warn(

@@ -17,6 +17,8 @@ export interface TlsFiles {
 
 /** Room for every agent of a large fleet to reconnect at once. */
 const BACKLOG = 4096;
+/** A client that has stopped reading holds what its answer is made from. WebSockets have their pings instead. */
+const SILENCE_MS = 120_000;
 
 const advice: Record<string, string> = {
   EADDRINUSE: "the port is in use. Stop what holds it, or choose another with --listen HOST:PORT",
@@ -41,11 +43,11 @@ class UpgradingOnlySockets extends IncomingMessage {
   }
 }
 
-export function createHttpServer(tls: TlsFiles | undefined): Server {
+export function createHttpServer(tls: TlsFiles | undefined, silenceMs = SILENCE_MS): Server {
   const options = { IncomingMessage: UpgradingOnlySockets };
-  if (!tls) return createServer(options);
+  if (!tls) return createServer(options).setTimeout(silenceMs);
   try {
-    return createTlsServer({ ...options, cert: tls.cert, key: tls.key });
+    return createTlsServer({ ...options, cert: tls.cert, key: tls.key }).setTimeout(silenceMs);
   } catch (error) {
     throw new UserError(`--tls-cert and --tls-key must be a PEM certificate and its own key: ${messageOf(error)}`);
   }

@@ -9,6 +9,8 @@ const MESSAGE_BURST = 300;
 const MESSAGES_PER_SECOND = 30;
 /** A large message takes more of the allowance, since parsing it is the cost. */
 const BYTES_PER_MESSAGE = 100_000;
+/** What may wait for a client, beyond the system's buffers, and roughly what each message's objects add. */
+const UNREAD = { bytes: 2 * limits.messageBytes, overheadBytes: 256 };
 
 /** Thrown while admitting a socket, to turn it away. */
 export class SocketRefusal extends Error implements ExtendedError {
@@ -35,8 +37,19 @@ export function createSocketServer(server: HttpServer, frontDoor: FrontDoor): Se
       answer(problem, problem === null);
     },
   });
+  io.engine.on("connection", limitUnread);
   io.use((_socket, next) => next(new SocketRefusal("invalid", "Connect to the namespace /agent or /live.")));
   return io;
+}
+
+/** Drops a client that goes on asking and does not read. Pings would not: it can answer those blind. */
+function limitUnread(connection: Socket["conn"]): void {
+  let bytes = 0;
+  connection.on("flush", () => (bytes = 0));
+  connection.on("packetCreate", ({ data }: { data?: string | Buffer }) => {
+    if (bytes > UNREAD.bytes) connection.close(true);
+    bytes += UNREAD.overheadBytes + (data?.length ?? 0);
+  });
 }
 
 /** Lets a socket in only if `admit` resolves, and hands its result to `serve`. */
