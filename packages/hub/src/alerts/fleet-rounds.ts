@@ -14,13 +14,15 @@ type Reports = Map<string | null, Report>;
 export class FleetRounds {
   /** In seconds since 1970. */
   private heldSince: number | null = null;
+  /** When the lease was last asked for, on the steady clock. */
+  private askedAt = 0;
   private latest: Reports[] = [];
   private readonly failing = new Set<FleetJudge>();
 
   constructor(private readonly parts: RoundsParts & { store: Store; hubId: string }) {}
 
   get holdsLease(): boolean {
-    return this.heldSince !== null;
+    return this.heldSince !== null && !this.hasLapsed;
   }
 
   skippedOn(hostId: string): Skipped[] {
@@ -30,8 +32,9 @@ export class FleetRounds {
   async run(): Promise<void> {
     const { store, hubId, book, drafts, judges, rhythm } = this.parts;
     // A round that fails counts as a break in holding the lease.
-    const before = this.heldSince;
+    const before = this.hasLapsed ? null : this.heldSince;
     this.heldSince = null;
+    this.askedAt = performance.now();
     if (!(await store.leases.hold(LEASE.name, hubId, LEASE.seconds))) {
       this.latest = [];
       return;
@@ -40,6 +43,10 @@ export class FleetRounds {
     const heldSince = before ?? Date.now() / 1000;
     this.heldSince = heldSince;
     this.latest = await Promise.all(judges.ofFleet.map((judge) => this.hear(judge)));
+    if (this.hasLapsed) {
+      this.heldSince = null;
+      return;
+    }
     const answered = new Set(judges.ofFleet.flatMap((judge) => (this.failing.has(judge) ? [] : judge.checks)));
     const now = Date.now() / 1000;
     const doubtOf: Round["doubtOf"] = ({ check }, since) => {
@@ -53,6 +60,11 @@ export class FleetRounds {
 
   releaseLease(): Promise<void> {
     return this.parts.store.leases.release(LEASE.name, this.parts.hubId);
+  }
+
+  /** As after a stall, during which another hub may have taken over. */
+  private get hasLapsed(): boolean {
+    return performance.now() - this.askedAt > LEASE.seconds * 1000;
   }
 
   private reportOn(hostId: string | null): Report {

@@ -34,6 +34,8 @@ function openRunOf(row: Prisma.RunModel): OpenRun {
 /** Applies the queue's rules to the database. Under its lease it is the only one that gives out turns. */
 export class Dispatcher {
   private listeningSince: number | null = null;
+  /** When the last round began, on the steady clock. */
+  private lookedAt = 0;
 
   constructor(
     private readonly parts: DispatcherParts,
@@ -42,6 +44,9 @@ export class Dispatcher {
 
   /** False when no run is under way. */
   async round(): Promise<boolean> {
+    // A hub that was stalled has heard no agent meanwhile.
+    if (performance.now() - this.lookedAt > LEASE.seconds * 1000) this.listeningSince = null;
+    this.lookedAt = performance.now();
     const listeningSince = this.listeningSince ?? Date.now();
     // It stays unset if the database fails, which agents cannot be blamed for.
     this.listeningSince = null;
@@ -106,6 +111,7 @@ export class Dispatcher {
     };
   }
 
+  /** Only while the lease still stands: this hub may have been stalled since it took it. */
   private async write(tasks: StoredTask[], next: Task[]): Promise<void> {
     const changes = tasks.flatMap((before, index) => {
       const after = next[index] ?? before;
@@ -130,6 +136,8 @@ export class Dispatcher {
         id text, state text, reason text, heavy boolean, overdue boolean, started boolean, ended boolean,
         news boolean, seen integer
       )
-      WHERE run_tasks.id = next.id AND revision = next.seen`;
+      WHERE run_tasks.id = next.id AND revision = next.seen AND EXISTS (
+        SELECT FROM leases WHERE name = ${LEASE.name} AND holder = ${this.parts.hubId} AND expires_at > now()
+      )`;
   }
 }
