@@ -5,8 +5,8 @@ import type { Running } from "../support/processes";
 import { GPUS_PER_HOST } from "./options";
 import type { Rig } from "./rig";
 
-/** An H200 has no fan. */
-export const VALUES_PER_HOST = GPUS_PER_HOST * (gpuMetrics.length - 1) + hostMetrics.length;
+/** An H200 has every metric but the fan's. */
+const VALUES_PER_HOST = GPUS_PER_HOST * (gpuMetrics.length - 1) + hostMetrics.length;
 /** Until each host has had its turn to upload, and the hot code is compiled. */
 export const WARM_UP_SECONDS = 65;
 

@@ -24,6 +24,8 @@ export interface Load {
   heat: number;
   pcieInMebibytes: number;
   pcieOutMebibytes: number;
+  /** Work in bursts shorter than a second, which the sensors catch at any stage. */
+  burstiness: number;
 }
 
 type Choices = readonly [[user: string, command: string], ...[string, string][]];
@@ -56,6 +58,9 @@ const memoryShares: Record<Job["kind"], [least: number, most: number]> = {
 
 const WARM_UP_SECONDS = 12;
 const CHECKPOINT_SECONDS = 9;
+const LOAD_STEP_PERCENT = 5;
+/** How often an agent reads the loads of processes, and the engine's activity. */
+export const ROUND_SECONDS = 15;
 
 /** The job that a group of GPUs runs at a second. Each group has turns of its own length, with a pause between. */
 export function jobAt(group: number, kinds: readonly [JobKind, ...JobKind[]], second: number): Job | null {
@@ -84,6 +89,7 @@ const resting: Load = {
   heat: 0,
   pcieInMebibytes: 0,
   pcieOutMebibytes: 0,
+  burstiness: 0,
 };
 
 export const desktopLoadAt = (gpu: number, second: number): Load => ({
@@ -99,6 +105,8 @@ export function loadAt(job: Job | null, gpu: number, second: number): Load {
   if (!job) return resting;
   const age = second - job.startedAt;
   const noise = jitter(gpu, second);
+  // The driver measures utilisation over part of a second, and power apart from both.
+  const [glimpse, draw] = [jitter(gpu + 1, second), jitter(gpu + 2, second)];
   if (age < WARM_UP_SECONDS) {
     return { ...holding, utilization: 0.6 + 0.3 * noise, bandwidth: 0.01, pcieInMebibytes: 9000 + 3000 * noise };
   }
@@ -106,16 +114,22 @@ export function loadAt(job: Job | null, gpu: number, second: number): Load {
   switch (job.kind) {
     case "held":
       return holding;
-    case "starved":
-      return working(0.21 + 0.21 * noise, 0.12 + 0.02 * noise, 0.26 + 0.03 * noise, 0.2 * warmth);
+    case "starved": {
+      const load = working(0.21 + 0.21 * glimpse, 0.12 + 0.02 * noise, 0.26 + 0.025 * draw, 0.2 * warmth);
+      return { ...load, burstiness: 1 };
+    }
     case "copying":
-      return { ...working(1, 0.06 + 0.01 * noise, 0.12, 0.1 * warmth), pcieInMebibytes: 48_000 + 2500 * noise };
+      return {
+        ...working(1, 0.06, 0.12, 0.1 * warmth),
+        pcieInMebibytes: 52_000 + 500 * noise,
+        pcieOutMebibytes: 3100 + 30 * noise,
+      };
     case "underfilled":
-      return { ...working(1, 0.08 + 0.005 * noise, 0.11, 0.1 * warmth), tensor: 0 };
+      return { ...working(1, 0.08, 0.11, 0.1 * warmth), tensor: 0 };
     case "inference": {
       const demand = 0.76 + 0.12 * wander(job.key, second, 150) + 0.05 * wander(gpu, second, 7);
-      const load = working(demand + 0.07 * noise, 0.75 * demand, 0.75 * demand + 0.02 * noise, 0.7 * demand * warmth);
-      return { ...load, tensor: 0.15 * demand, bandwidth: 0.9 * demand + 0.02 * noise };
+      const load = working(demand + 0.07 * glimpse, 0.75 * demand, 0.75 * demand + 0.02 * draw, 0.7 * demand * warmth);
+      return { ...load, tensor: 0.15 * demand, bandwidth: 0.9 * demand + 0.02 * noise, burstiness: 0.2 };
     }
     case "training": {
       const sinceCheckpoint = age % (150 + Math.floor(chance(job.key, 4) * 200));
@@ -124,8 +138,8 @@ export function loadAt(job: Job | null, gpu: number, second: number): Load {
       const heat = level * warmth * (1 - 0.25 * Math.exp(-Math.abs(sinceCheckpoint - CHECKPOINT_SECONDS) / 8));
       if (isCheckpoint)
         return { ...holding, heat, utilization: 0.04 + 0.04 * noise, pcieOutMebibytes: 5000 + 900 * noise };
-      const sm = level + 0.015 * wander(job.key, second, 20) + 0.004 * noise;
-      return working(noise < -0.7 ? 0.98 : 1, sm, sm + 0.01 * noise, heat);
+      const sm = level + 0.015 * wander(job.key, second, 20) + 0.0015 * noise;
+      return working(glimpse < -0.7 ? 0.98 : 1, sm, sm + 0.005 * draw, heat);
     }
   }
 }
@@ -141,5 +155,15 @@ function working(utilization: number, sm: number, power: number, heat: number): 
     heat,
     pcieInMebibytes: 12 * sm,
     pcieOutMebibytes: 4 * sm,
+    burstiness: 0,
   };
+}
+
+/** The driver's mean for a job's process over the round that ends at `second`, in the steps that an agent passes on. */
+export function processLoadAt(job: Job, second: number): number {
+  let sum = 0;
+  for (let age = 0; age < ROUND_SECONDS; age++) {
+    sum += loadAt(job, job.key, Math.max(job.startedAt, second - age)).utilization;
+  }
+  return LOAD_STEP_PERCENT * Math.round((100 * sum) / ROUND_SECONDS / LOAD_STEP_PERCENT);
 }

@@ -16,7 +16,7 @@ import { gpuFactsOf, gpuModelsOf, hasMig, powerShareOf } from "./gpu-facts";
 import { gpuHealthOf, hostHealthOf } from "./health";
 import { cpuCountOf, hostFactsOf, memoryBytesOf } from "./host-facts";
 import { uuidOf } from "./ids";
-import { desktopLoadAt, type Job, jobAt, loadAt, memoryShareAt } from "./jobs";
+import { desktopLoadAt, type Job, jobAt, loadAt, memoryShareAt, processLoadAt, ROUND_SECONDS } from "./jobs";
 import type { GpuModel } from "./models";
 import { chance, jitter, mix, wander } from "./noise";
 import { openclOf } from "./opencl";
@@ -42,7 +42,7 @@ export class MadeUpHost {
   private readonly key: number;
   private readonly models: GpuModel[];
   private readonly memoryBytes: number;
-  private described: { of: string; facts: Facts; status: Status } | null = null;
+  private described: { round: number; of: string; loads: string; facts: Facts; status: Status } | null = null;
 
   constructor(
     readonly plan: HostPlan,
@@ -52,7 +52,10 @@ export class MadeUpHost {
   ) {
     this.hardwareId = uuidOf(plan.name);
     this.key = mix(seed, Number.parseInt(this.hardwareId.slice(0, 8), 16));
-    this.models = gpuModelsOf(plan);
+    this.models = gpuModelsOf(plan).map((model, index) => ({
+      ...model,
+      limitWatts: model.limitWatts * powerShareOf(plan, index),
+    }));
     this.memoryBytes = memoryBytesOf(plan);
     this.facts = describe(plan);
   }
@@ -69,15 +72,21 @@ export class MadeUpHost {
   observe(second: number): Observation {
     const jobs = this.jobsAt(second);
     const of = jobs.map((job, index) => (this.isLost(index, second) ? "lost" : job?.key)).join();
-    if (this.described?.of !== of) {
-      const status = this.statusOf(jobs, second);
-      this.described = { of, facts: withMappings(this.facts, status), status };
+    const round = this.roundOf(second);
+    if (this.described?.of !== of || this.described.round !== round) {
+      const earlier = this.described?.of === of ? this.described : null;
+      const loads = jobs.map((job) => job && processLoadAt(job, round));
+      // As with a real agent, the same objects say that nothing needs sending.
+      const status = earlier?.loads === `${loads}` ? earlier.status : this.statusOf(jobs, loads, second);
+      const facts = earlier?.facts ?? withMappings(this.facts, status);
+      this.described = { round, of, loads: `${loads}`, facts, status };
     }
     return { facts: this.described.facts, status: this.described.status, sample: this.sampleAt(second, jobs) };
   }
 
   sampleAt(second: number, jobs: (Job | null)[] = this.jobsAt(second)): Sample {
     const { plan } = this;
+    const round = this.roundOf(second);
     const busyShare = jobs.filter((job) => job && job.kind !== "held").length / Math.max(1, jobs.length);
     const gpus = this.models.map((model, index) => {
       if (this.isLost(index, second)) return null;
@@ -85,9 +94,9 @@ export class MadeUpHost {
       const key = mix(this.key, index + 1);
       const share = (job ? memoryShareAt(job, second) : 0) * (model.sharedMemory ? 0.9 : 1);
       const memoryUsedBytes = share * model.memoryBytes + (model.sharedMemory ? 4 * GIB : 0);
-      const load = model === plan.integrated ? desktopLoadAt(key, second) : loadAt(job, key, second);
-      const limited = { ...model, limitWatts: model.limitWatts * powerShareOf(plan, index) };
-      return readingsOf({ model: limited, key, second, load, memoryUsedBytes, mig: hasMig(plan, index) });
+      const load = index >= plan.gpus ? desktopLoadAt(key, second) : loadAt(job, key, second);
+      const roundLoad = loadAt(job && round >= job.startedAt ? job : null, key, round);
+      return readingsOf({ model, key, second, load, roundLoad, memoryUsedBytes, mig: hasMig(plan, index) });
     });
     const cpuShare = 0.012 + busyShare * (0.3 + 0.06 * wander(this.key, second, 45));
     const sharedBytes = this.models.at(-1)?.sharedMemory ? gpus.at(-1)?.memoryUsedBytes : null;
@@ -109,11 +118,16 @@ export class MadeUpHost {
     });
   }
 
+  /** The second of the last slow round. Each host has its own. */
+  private roundOf(second: number): number {
+    return second - ((second + (this.key >>> 0)) % ROUND_SECONDS);
+  }
+
   private isLost(index: number, second: number): boolean {
     return this.plan.fault === "lost-gpu" && index === this.plan.gpus - 1 && second >= this.lostSince;
   }
 
-  private statusOf(jobs: (Job | null)[], second: number): Status {
+  private statusOf(jobs: (Job | null)[], loads: (number | null)[], second: number): Status {
     const gpus = this.facts.gpus.map((gpu, index): GpuStatus => {
       const silent = {
         id: gpu.id,
@@ -129,7 +143,7 @@ export class MadeUpHost {
         ...silent,
         state: "ok",
         health: gpuHealthOf(this.plan, gpu),
-        ...this.useOf(gpu, index, jobs[index] ?? null),
+        ...this.useOf(gpu, index, jobs[index] ?? null, loads[index] ?? 0),
       };
     });
     const names = new Set(this.facts.gpus.map(({ vendor }) => (vendor === "nvidia" ? "nvml" : "drm")));
@@ -137,7 +151,12 @@ export class MadeUpHost {
     return { sources, gpus, health: hostHealthOf(this.plan, this.facts, this.lostSince) };
   }
 
-  private useOf({ id, memoryTotalBytes, pcieCard }: GpuFacts, index: number, job: Job | null): Partial<GpuStatus> {
+  private useOf(
+    { id, memoryTotalBytes, pcieCard }: GpuFacts,
+    index: number,
+    job: Job | null,
+    load: number,
+  ): Partial<GpuStatus> {
     const { plan } = this;
     if (index >= plan.gpus) return { processes: [desktopProcess], processCount: 1 };
     const isSplit = hasMig(plan, index);
@@ -151,7 +170,7 @@ export class MadeUpHost {
       memoryUsedBytes: usedBytes,
     }));
     const processIn = (running: Job, slot: number): GpuProcess => ({
-      ...processOf(plan, running, index + slot),
+      ...processOf(plan, running, index + slot, load),
       ...(isSplit && { utilizationPercent: null, migInstanceId: migInstances[slot]?.id ?? null }),
       memoryBytes: usedBytes,
     });

@@ -3,15 +3,6 @@ import type { HostPlan } from "./fleet";
 import { digestOf, uuidOf } from "./ids";
 import type { Job } from "./jobs";
 
-const usualLoad: Record<Job["kind"], number> = {
-  training: 99,
-  inference: 76,
-  starved: 21,
-  copying: 100,
-  underfilled: 100,
-  held: 0,
-};
-
 function placeOf({ scheduler }: HostPlan, { key, user, kind }: Job): Partial<GpuProcess> {
   if (scheduler === "slurm") {
     const slurmJobId = String(400_000 + ((key >>> 0) % 90_000));
@@ -25,14 +16,14 @@ function placeOf({ scheduler }: HostPlan, { key, user, kind }: Job): Partial<Gpu
 }
 
 /** A job's process on one GPU. `place` tells it from those on the job's other GPUs. */
-export function processOf(plan: HostPlan, job: Job, place: number): GpuProcess {
+export function processOf(plan: HostPlan, job: Job, place: number, utilizationPercent: number): GpuProcess {
   return {
     ...unknownProcess,
     pid: 2000 + ((job.key >>> 0) % 900_000) + place,
     user: job.user,
     command: job.command,
     type: "compute",
-    utilizationPercent: usualLoad[job.kind],
+    utilizationPercent,
     environment: {},
     ...placeOf(plan, job),
   };
