@@ -174,6 +174,8 @@ describe("Spool", () => {
     const bound = 160 * 1024;
     const host = openHost({ bound, gpus: 4 });
     host.sample(4 * 3600);
+    // Sealing may itself evict, which only the next second reports.
+    host.events();
     const reported = host.events().reduce((sum, { data }) => sum + Number(data.seconds), 0);
     await host.spool.close();
     const values = host.values();
