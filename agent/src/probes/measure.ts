@@ -1,4 +1,4 @@
-import type { Measurement } from "@warpwatch/model";
+import { type Measurement, medianOf, quantileOf } from "@warpwatch/model";
 import type { Work } from "./backend";
 import { secondsNow, type Timing } from "./probe";
 
@@ -7,22 +7,11 @@ const REPEATS = { min: 3, max: 200 };
 const BATCH_SECONDS = 0.005;
 const MOST_IN_BATCH = 256;
 
-function quantile(sorted: number[], share: number): number {
-  const place = (sorted.length - 1) * share;
-  const [below = Number.NaN, above = below] = sorted.slice(Math.floor(place));
-  return below + (above - below) * (place % 1);
-}
-
-const ascending = (values: number[]): number[] => values.toSorted((a, b) => a - b);
-
-export const median = (values: number[]): number => quantile(ascending(values), 0.5);
-
 /** The spread is the interquartile range against the median. */
 export function summarize(seconds: number[]): Timing {
-  const sorted = ascending(seconds);
-  const middle = quantile(sorted, 0.5);
-  const range = quantile(sorted, 0.75) - quantile(sorted, 0.25);
-  return { seconds: middle, spreadPercent: sorted.length > 1 && middle > 0 ? (100 * range) / middle : null };
+  const middle = medianOf(seconds);
+  const range = quantileOf(seconds, 0.75) - quantileOf(seconds, 0.25);
+  return { seconds: middle, spreadPercent: seconds.length > 1 && middle > 0 ? (100 * range) / middle : null };
 }
 
 /** A third of the time goes to warming up, since a GPU raises its clocks only under load. */

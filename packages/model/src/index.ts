@@ -22,6 +22,7 @@ export * from "./limits";
 export * from "./metrics";
 export * from "./probes";
 export * from "./protocol";
+export * from "./quantile";
 export * from "./readings";
 export * from "./rule-limits";
 export * from "./rules-text";

@@ -4,10 +4,10 @@ import {
   defaultBurnSeconds,
   type GpuFacts,
   type GpuMetricName,
+  medianOf,
   type PcieLink,
 } from "@warpwatch/model";
 import type { ProbeJob } from "../job";
-import { median } from "../measure";
 import type { Sample } from "../probe";
 import type { SamplingOrder, SensorReport } from "./thread";
 
@@ -27,10 +27,10 @@ export function conditionsOf(gpu: GpuFacts, reports: SensorReport[]): Conditions
     .sort((a, b) => lanesTimesGeneration(b) - lanesTimesGeneration(a));
   return {
     driverVersion: reports[0]?.driverVersion ?? null,
-    smClockMhz: over("smClockMhz", median),
+    smClockMhz: over("smClockMhz", medianOf),
     maxSmClockMhz: gpu.maxSmClockMhz,
-    memoryClockMhz: over("memoryClockMhz", median),
-    powerWatts: over("powerWatts", median),
+    memoryClockMhz: over("memoryClockMhz", medianOf),
+    powerWatts: over("powerWatts", medianOf),
     powerLimitWatts: gpu.powerLimitWatts,
     defaultPowerLimitWatts: gpu.defaultPowerLimitWatts,
     temperatureCelsius: over("temperatureCelsius", (values) => values.reduce((a, b) => Math.max(a, b))),

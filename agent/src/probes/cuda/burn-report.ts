@@ -1,5 +1,12 @@
-import { type GpuFacts, type GpuMetricName, limits, type ProbeResult, throttleReasonsIn } from "@warpwatch/model";
-import { figure, informative, median, rate, summarize } from "../measure";
+import {
+  type GpuFacts,
+  type GpuMetricName,
+  limits,
+  medianOf,
+  type ProbeResult,
+  throttleReasonsIn,
+} from "@warpwatch/model";
+import { figure, informative, rate, summarize } from "../measure";
 import type { Outcome, Sample } from "../probe";
 
 type Point = [seconds: number, value: number];
@@ -79,13 +86,13 @@ export function reportBurn(burnt: Burnt): Outcome {
   if (operations.length === 0 || bytes.length === 0) return { workload };
   const rates = valuesOf(operations);
   const endLength = Math.ceil(rates.length * END_SHARE);
-  const first = median(rates.slice(0, endLength));
+  const first = medianOf(rates.slice(0, endLength));
   const slowdownOf = (value: number): number => 100 * (1 - value / first);
-  const slowdown = slowdownOf(median(rates.slice(-endLength)));
+  const slowdown = slowdownOf(medianOf(rates.slice(-endLength)));
   const timingOf = (points: Point[]): ReturnType<typeof summarize> =>
     summarize(valuesOf(points).map((value) => 1 / value));
   const power = valuesOf(readingsOf(burnt, "powerWatts"));
-  const drawn = { ...figure("power", median(power), "W"), limit: facts.powerLimitWatts || null };
+  const drawn = { ...figure("power", medianOf(power), "W"), limit: facts.powerLimitWatts || null };
   const scaled = (scale: (value: number) => number): Point[] => operations.map(([at, value]) => [at, scale(value)]);
   return {
     workload,

@@ -1,16 +1,10 @@
-import type { Baseline, Comparison, Measurement } from "@warpwatch/model";
+import { type Baseline, type Comparison, type Measurement, medianOf } from "@warpwatch/model";
 
 /** Makes the median absolute deviation estimate the standard deviation of normal noise. */
 const MAD_TO_DEVIATION = 1.4826;
 /** With two figures, nothing says which is the odd one. */
 const FEWEST_TO_JUDGE = 3;
 const SPREADS_OF_NOISE = 4;
-
-export function medianOf(values: readonly number[]): number {
-  const sorted = Float64Array.from(values).sort();
-  const middle = (sorted.length - 1) / 2;
-  return ((sorted[Math.floor(middle)] ?? Number.NaN) + (sorted[Math.ceil(middle)] ?? Number.NaN)) / 2;
-}
 
 export function baselineOf(values: readonly number[]): Baseline | null {
   const median = medianOf(values);

@@ -1,5 +1,5 @@
-import { type Baseline, groupBy, type ProbeResult } from "@warpwatch/model";
-import { baselineOf, medianOf } from "./baseline";
+import { type Baseline, groupBy, medianOf, type ProbeResult } from "@warpwatch/model";
+import { baselineOf } from "./baseline";
 
 /** As much of a result as judging needs. */
 export type Figures = Pick<ProbeResult, "probe" | "state" | "shared" | "reason" | "measurements" | "conditions">;

@@ -1,5 +1,5 @@
-import { medianOf, speedChangePercent } from "@warpwatch/checks";
-import type { RunComparison, RunResult } from "@warpwatch/model";
+import { speedChangePercent } from "@warpwatch/checks";
+import { medianOf, type RunComparison, type RunResult } from "@warpwatch/model";
 
 const GPU_ROWS = 200;
 

@@ -1,5 +1,5 @@
-import { assess, compare, isConclusive, medianOf, type Reference } from "@warpwatch/checks";
-import type { CohortKey, ProbeResult, RunSummary } from "@warpwatch/model";
+import { assess, compare, isConclusive, type Reference } from "@warpwatch/checks";
+import { type CohortKey, medianOf, type ProbeResult, type RunSummary } from "@warpwatch/model";
 
 const CONCERNS = 100;
 
