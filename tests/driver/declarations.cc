@@ -44,6 +44,9 @@ SAME(kH264Encoder, NVML_ENCODER_QUERY_H264);
 static_assert(kMostNvlinks >= NVML_NVLINK_MAX_LINKS);
 SAME(kMemoryTemperatureField, NVML_FI_DEV_MEMORY_TEMP);
 SAME(kUnsignedIntValue, NVML_VALUE_TYPE_UNSIGNED_INT);
+SAME(kWidestValue, NVML_VALUE_TYPE_UNSIGNED_LONG_LONG);
+SAME(kNvlinkSentField, NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX);
+SAME(kNvlinkReceivedField, NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_RX);
 SAME(kNotAvailable, NVML_VALUE_NOT_AVAILABLE);
 SAME(kGpmVersion, NVML_GPM_METRICS_GET_VERSION);
 SAME(kGpmVersion, NVML_GPM_SUPPORT_VERSION);
@@ -87,6 +90,7 @@ FIELD(ProcessLoad, sm, nvmlProcessUtilizationSample_t, smUtil);
 
 SIZE(FieldValue, nvmlFieldValue_t);
 FIELD(FieldValue, id, nvmlFieldValue_t, fieldId);
+FIELD(FieldValue, scope, nvmlFieldValue_t, scopeId);
 FIELD(FieldValue, type, nvmlFieldValue_t, valueType);
 FIELD(FieldValue, status, nvmlFieldValue_t, nvmlReturn);
 FIELD(FieldValue, widest, nvmlFieldValue_t, value);
@@ -116,6 +120,17 @@ FIELD(FabricV1, state, nvmlGpuFabricInfo_t, state);
 SAME(versionOf<FabricV2>(2), nvmlGpuFabricInfo_v2);
 FIELD(FabricV2, fabric.status, nvmlGpuFabricInfo_v2_t, status);
 FIELD(FabricV2, fabric.state, nvmlGpuFabricInfo_v2_t, state);
+
+SAME(versionOf<SramErrors>(1), nvmlEccSramErrorStatus_v1);
+FIELD(SramErrors, isThresholdExceeded, nvmlEccSramErrorStatus_v1_t, bThresholdExceeded);
+
+SAME(kVgpuFeature, NVML_GRID_LICENSE_FEATURE_CODE_VGPU);
+SIZE(Licences, nvmlGridLicensableFeatures_t);
+FIELD(Licences, isSupported, nvmlGridLicensableFeatures_t, isGridLicenseSupported);
+FIELD(Licences, count, nvmlGridLicensableFeatures_t, licensableFeaturesCount);
+FIELD(Licences, features, nvmlGridLicensableFeatures_t, gridLicensableFeatures);
+FIELD(Licences::Feature, code, nvmlGridLicensableFeature_t, featureCode);
+FIELD(Licences::Feature, isLicensed, nvmlGridLicensableFeature_t, featureState);
 
 SAME(kXidEvent, nvmlEventTypeXidCriticalError);
 SIZE(Event, nvmlEventData_t);

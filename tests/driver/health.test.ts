@@ -25,13 +25,14 @@ describe.concurrent("a GPU's health", () => {
       ...{ eccEnabledPending: true, eccEnabledByDefault: true, migEnabledPending: false },
       ...{ uncorrectedErrors: 0, correctedErrors: 0, uncorrectedErrorsEver: 0, pcieReplays: 0, pcieReplaysLately: 0 },
       ...{ remappedRows: 0, remappedRowsUncorrectable: 0, remapPending: false, remapFailed: false },
+      ...{ sramThresholdExceeded: false, vgpuLicence: "not-needed" },
     });
     await host.surveyed();
     expect((await host.step(15)).isSame).toEqual({ facts: true, status: true });
 
     host.driver.changeGpu(0, {
       ...{ persistence: 0, computeMode: 2, pendingMigMode: 1, powerLimitMilliwatts: 400_000 },
-      ...{ correctedErrors: [7, 70], uncorrectedErrors: [2, 5], remappedRows: [1, 2, 1, 1] },
+      ...{ correctedErrors: [7, 70], uncorrectedErrors: [2, 5], remappedRows: [1, 2, 1, 1], sramThresholdExceeded: 1 },
       ...{ eccMode: 0, pendingEccMode: 1, nvlinks: [1, 0, 1], pcieReplays: 40, applicationClocks: { 1: 900, 2: 1593 } },
       ...{ retiredPages: [3, 1], retirementPending: 1, fabricState: 3, fabricStatus: 999, recoveryAction: 2 },
     });
@@ -39,7 +40,7 @@ describe.concurrent("a GPU's health", () => {
       powerLimitWatts: 400,
       health: {
         ...{ persistenceEnabled: false, computeMode: "prohibited", migEnabledPending: true },
-        ...{ correctedErrors: 7, uncorrectedErrors: 2, uncorrectedErrorsEver: 5 },
+        ...{ correctedErrors: 7, uncorrectedErrors: 2, uncorrectedErrorsEver: 5, sramThresholdExceeded: true },
         ...{ remappedRows: 3, remappedRowsUncorrectable: 2, remapPending: true, remapFailed: true },
       },
     });
@@ -58,6 +59,19 @@ describe.concurrent("a GPU's health", () => {
     await host.when(({ gpu }) => gpu.state === "lost" && gpu.health === null);
     host.driver.changeGpu(0, { error: undefined });
     expect((await host.when(({ gpu }) => gpu.health)).gpu.health).toMatchObject({ remapFailed: true, retiredPages: 4 });
+  });
+
+  test("follows a virtual GPU's own licence, whatever other features have", async () => {
+    const licences = (state: number) => [
+      { feature: 2, state: 1 - state },
+      { feature: 1, state },
+    ];
+    const host = watch(machineWith(madeUpGpu(0, { licences: licences(0) })));
+    await host.when(({ gpu }) => gpu?.health?.vgpuLicence === "missing");
+    host.driver.changeGpu(0, { licences: licences(1) });
+    await host.when(({ gpu }) => gpu.health?.vgpuLicence === "held", 30);
+    host.driver.changeGpu(0, { licences: [{ feature: 2, state: 1 }] });
+    await host.when(({ gpu }) => gpu.health?.vgpuLicence === null, 30);
   });
 
   test("is unknown where a card has no such thing, and an older driver's fabric call is used", async () => {

@@ -68,6 +68,13 @@ describe.concurrent("the H200 capture", () => {
     expect(gpu.metrics?.engineActivePercent).toBe(90);
   });
 
+  test("adds up both directions of its NVLinks, in counters wider than 32 bits", async () => {
+    const host = watch(machineWith(h200({ nvlinkKibibytes: [2 ** 40, 0] })));
+    await host.when(({ gpu }) => gpu?.metrics?.nvlinkBytesPerSecond === 0);
+    host.driver.changeGpu(0, { nvlinkKibibytes: [2 ** 40 + 20 * 2 ** 30, 10 * 2 ** 30] });
+    expect((await host.step(30)).gpu.metrics?.nvlinkBytesPerSecond).toBe(2 ** 40);
+  });
+
   test("plays its trace by itself", async () => {
     const host = watch(machineWith(h200({ trace: [h200Trace[0], h200Trace[17]].map(h200Second) })));
     await host.when(({ gpu }) => gpu?.metrics?.utilizationPercent === 0);
@@ -84,6 +91,7 @@ describe.concurrent("readings", () => {
       memoryTemperatureCelsius: 70,
       pcieRxBytesPerSecond: 2 * MIB,
       pcieTxBytesPerSecond: MIB,
+      nvlinkBytesPerSecond: null,
       engineActivePercent: null,
       smActivePercent: null,
       smOccupancyPercent: null,

@@ -13,7 +13,14 @@ import { until } from "../support/wait";
 const UUID = "GPU-11111111-2222-3333-4444-555555555555";
 const AWKWARD = 'a"b\\c},é';
 const record = h200Trace.find(({ t }) => t === 18);
-const changes = { busId: "00000000:3B:00.0", minorNumber: 5, remappedRows: [2, 1, 0, 1], pcieReplays: 9 };
+const changes = {
+  busId: "00000000:3B:00.0",
+  minorNumber: 5,
+  remappedRows: [2, 1, 0, 1],
+  pcieReplays: 9,
+  nvlinkKibibytes: [7, 8],
+  licences: [{ feature: 1, state: 1 }],
+};
 
 const missing = lacks(spawnSync("promtool", ["--version"]).status === 0, "Prometheus", "apt-get install prometheus");
 
@@ -88,6 +95,8 @@ describe.skipIf(missing)("a real Prometheus", () => {
     ["DCGM_FI_DEV_UNCORRECTABLE_REMAPPED_ROWS", 1],
     ["DCGM_FI_DEV_ROW_REMAP_FAILURE", 1],
     ["DCGM_FI_DEV_PCIE_REPLAY_COUNTER", 9],
+    ["DCGM_FI_DEV_NVLINK_BANDWIDTH_TOTAL", 0],
+    ["DCGM_FI_DEV_VGPU_LICENSE_STATUS", 1],
     ["DCGM_FI_DEV_FB_RESERVED", 615],
     ["DCGM_FI_DEV_FB_FREE + DCGM_FI_DEV_FB_USED", 143_155],
     ["DCGM_FI_PROF_GR_ENGINE_ACTIVE", Math.round(record.gpm.graphics_util * 10) / 1000],

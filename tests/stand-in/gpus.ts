@@ -63,6 +63,9 @@ export function h200(changes: StandInGpu = {}): StandInGpu {
     correctedErrors: [answer("TotalEccErrors(0, 0)"), 0],
     uncorrectedErrors: [0, answer("TotalEccErrors(1, 1)")],
     remappedRows: answer("RemappedRows"),
+    // Both seen on an H200.
+    sramThresholdExceeded: 0,
+    licences: [],
     pcieReplays: answer("PcieReplayCounter"),
     maxSmClock: answer("MaxClockInfo(1)"),
     maxMemoryClock: answer("MaxClockInfo(2)"),

@@ -69,6 +69,7 @@ export interface NvmlErrors extends Outcome {
   remapPending?: number;
   remapFailed?: number;
   recoveryAction?: number;
+  sramThresholdExceeded?: number;
 }
 
 export interface NvmlSettings extends Outcome {
@@ -85,9 +86,20 @@ export interface NvmlSettings extends Outcome {
   fabricStatus?: number;
 }
 
+export interface NvmlLicence extends Outcome {
+  /** 0 for all but a virtual GPU. */
+  isNeeded?: number;
+  isHeld?: number;
+}
+
 export interface NvmlNvlinks extends Outcome {
   nvlinkCount?: number;
   nvlinkActiveCount?: number;
+}
+
+export interface NvmlNvlinkTraffic extends Outcome {
+  /** The payload so far, of all links and both directions. */
+  kibibytes?: number;
 }
 
 export interface NvmlMaxClocks extends Outcome {
@@ -132,13 +144,15 @@ export interface GpuAnswer {
   loads?: NvmlLoads;
   link?: NvmlLink;
   pcie?: NvmlReadings;
+  nvlinkTraffic?: NvmlNvlinkTraffic;
   /** Null where the driver offers no such events. */
   xids?: number[] | null;
-  /** These four are left out while they are as last answered, since the identity was. */
+  /** These five are left out while they are as last answered, since the identity was. */
   defaults?: NvmlDefaults;
   errors?: NvmlErrors;
   settings?: NvmlSettings;
   nvlinks?: NvmlNvlinks;
+  licence?: NvmlLicence;
 }
 
 export type GpuQuestion = keyof GpuAnswer | "detach";

@@ -200,6 +200,15 @@ export const gpuMetrics = [
     prometheusName: "warpwatch_gpu_engine_active_percent",
     ...finePercent,
   },
+  {
+    number: 21,
+    name: "nvlinkBytesPerSecond",
+    label: "NVLink traffic",
+    explanation: "Data sent and received over NVLink, the direct links between GPUs, as a mean over 30 s.",
+    prometheusName: "warpwatch_gpu_nvlink_bytes_per_second",
+    ...traffic,
+    range: [0, 2 ** 44],
+  },
 ] as const satisfies readonly Metric[];
 
 export const hostMetrics = [

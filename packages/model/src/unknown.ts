@@ -108,6 +108,7 @@ export const unknownGpuHealth: GpuHealth = {
   nvlinkMostActiveCount: null,
   recoveryAction: null,
   fabric: null,
+  vgpuLicence: null,
 };
 
 export const unknownHostHealth: HostHealth = {

@@ -36,6 +36,16 @@ function correctableRemaps({ status }: GpuSubject): number | null {
   return remappedRows === null || remappedRowsUncorrectable === null ? null : remappedRows - remappedRowsUncorrectable;
 }
 
+/** DCGM divides NVML's KiB by 1,000. */
+function nvlinkBandwidth({ metrics: { nvlinkBytesPerSecond } }: GpuSubject): number | null {
+  return nvlinkBytesPerSecond === null ? null : Math.floor(nvlinkBytesPerSecond / 1024 / 1000);
+}
+
+function holdsLicence({ status }: GpuSubject): boolean | null {
+  const licence = status?.health?.vgpuLicence;
+  return licence ? licence === "held" : null;
+}
+
 const gauge = (name: string, help: string, read: Read): Family<GpuSubject> => ({ name: `DCGM_FI_${name}`, help, read });
 const counter: typeof gauge = (...parts) => ({ ...gauge(...parts), type: "counter" });
 
@@ -65,6 +75,12 @@ export const dcgmFamilies: Family<GpuSubject>[] = [
   gauge("DEV_FB_USED", "Memory that programs hold, in MiB.", ({ metrics }) => wholeMib(metrics.memoryUsedBytes)),
   gauge("DEV_FB_RESERVED", "Memory that the driver keeps for itself, in MiB.", ({ facts, metrics }) =>
     metrics.memoryUsedBytes === null ? null : wholeMib(facts.memoryReservedBytes),
+  ),
+  gauge("DEV_NVLINK_BANDWIDTH_TOTAL", "Data over all NVLinks, in and out, in 1,000 KiB a second.", nvlinkBandwidth),
+  gauge(
+    "DEV_VGPU_LICENSE_STATUS",
+    "1 if a virtual GPU holds its licence; 0 if not, or if none is needed.",
+    holdsLicence,
   ),
   counter(
     "DEV_UNCORRECTABLE_REMAPPED_ROWS",

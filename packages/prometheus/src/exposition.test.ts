@@ -27,7 +27,7 @@ const seriesIn = (text: string) =>
 
 test("a reading of zero is given, and an unknown one is not even named", () => {
   expect(seriesIn(textOf())).toContain("DCGM_FI_DEV_GPU_TEMP 0");
-  expect(textOf()).not.toMatch(/POWER_USAGE|ENERGY|FB_FREE|TENSOR|verdict|device=/);
+  expect(textOf()).not.toMatch(/POWER_USAGE|ENERGY|FB_FREE|TENSOR|NVLINK|verdict|device=/);
 });
 
 test("a stale or offline host keeps only its identity", () => {
@@ -56,6 +56,16 @@ test("a lost GPU has no readings, but has its last Xid", () => {
 test("remapped rows are not split by a guess when an older agent gives only their sum", () => {
   const gpus = [{ ...gpuStatus, health: { ...unknownGpuHealth, remappedRows: 3 } }];
   expect(textOf({ status: { ...status, gpus } })).not.toContain("REMAPPED_ROWS");
+});
+
+test("NVLink traffic has DCGM's unit, and only a licence that is held counts", () => {
+  const sample = { second: 100, host: [], gpus: rows({ nvlinkBytesPerSecond: 2000 * 2 ** 20 }) };
+  expect(seriesIn(textOf({ sample }))).toContain("DCGM_FI_DEV_NVLINK_BANDWIDTH_TOTAL 2048");
+  const statuses = ["held", "missing", "not-needed", null].map((vgpuLicence) => {
+    const gpus = [{ ...gpuStatus, health: { ...unknownGpuHealth, vgpuLicence } }];
+    return /^DCGM_FI_DEV_VGPU_LICENSE_STATUS.* (.*)/m.exec(textOf({ status: { ...status, gpus } }))?.[1];
+  });
+  expect(statuses).toEqual(["1", "0", "0", undefined]);
 });
 
 test("other vendors' GPUs have only Warpwatch's names, and made-up ones say so", () => {

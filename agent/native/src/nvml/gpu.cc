@@ -18,11 +18,14 @@ struct NamedRead {
 constexpr NamedRead kSlowReads[] = {
     {"facts", readFacts},   {"maxClocks", readMaxClocks}, {"tenants", readTenants},
     {"link", readPcieLink}, {"pcie", readPcieTraffic},    {"loads", readProcessLoads},
+    {"nvlinkTraffic", readNvlinkTraffic},
 };
 
 // These seldom change, and are answered only when they have.
 constexpr NamedRead kWatchedReads[] = {
-    {"defaults", readDefaults}, {"errors", readErrors}, {"settings", readSettings}, {"nvlinks", readNvlinks}};
+    {"defaults", readDefaults}, {"errors", readErrors},   {"settings", readSettings},
+    {"nvlinks", readNvlinks},   {"licence", readLicence},
+};
 
 class Gpu {
  public:

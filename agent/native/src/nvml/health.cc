@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "reads.h"
 
 namespace warpwatch::nvml {
@@ -22,6 +24,11 @@ void readFabric(Query& query) {
   if (library().fabricV2(query.device, &info) != kSuccess && !query.ok(library().fabricV1(query.device, &info.fabric))) return;
   query.put("fabricState", info.fabric.state);
   query.put("fabricStatus", info.fabric.status);
+}
+
+void readSramErrors(Query& query) {
+  SramErrors errors{versionOf<SramErrors>(1), {}, 0};
+  if (query.ok(library().sramErrors(query.device, &errors))) query.put("sramThresholdExceeded", errors.isThresholdExceeded);
 }
 
 void readClocks(Query& query, const ChoiceCall& call) {
@@ -51,6 +58,7 @@ void readErrors(Query& query) {
   query.putNumber<unsigned long long>("uncorrected", 1, nvml.eccErrors, kUncorrected, kSinceReset);
   query.putNumber<unsigned long long>("uncorrectedEver", 1, nvml.eccErrors, kUncorrected, kEver);
   if (const auto action = query.field(kRecoveryActionField)) query.put("recoveryAction", *action);
+  readSramErrors(query);
   unsigned corrected = 0, uncorrected = 0, pending = 0, failed = 0;
   if (!query.ok(nvml.remappedRows(query.device, &corrected, &uncorrected, &pending, &failed))) return;
   query.put("remappedRows", corrected + uncorrected);
@@ -83,6 +91,15 @@ void readNvlinks(Query& query) {
   if (count == 0) return;
   query.put("nvlinkCount", count);
   query.put("nvlinkActiveCount", active);
+}
+
+void readLicence(Query& query) {
+  Licences licences{};
+  if (!query.ok(library().licences(query.device, &licences))) return;
+  query.put("isNeeded", licences.isSupported);
+  for (size_t i = 0; i < std::min<size_t>(licences.count, std::size(licences.features)); ++i) {
+    if (licences.features[i].code == kVgpuFeature) return query.put("isHeld", licences.features[i].isLicensed);
+  }
 }
 
 }  // namespace warpwatch::nvml

@@ -68,6 +68,8 @@ struct Library {
   NumberCall pcieReplays{file, {"nvmlDeviceGetPcieReplayCounter"}};
   Call<Device, FabricV1*> fabricV1{file, {"nvmlDeviceGetGpuFabricInfo"}};
   Call<Device, FabricV2*> fabricV2{file, {"nvmlDeviceGetGpuFabricInfoV"}};
+  Call<Device, SramErrors*> sramErrors{file, {"nvmlDeviceGetSramEccErrorStatus"}};
+  Call<Device, Licences*> licences{file, {"nvmlDeviceGetGridLicensableFeatures_v4"}};
 
   Call<Device, Utilization*> utilization{file, {"nvmlDeviceGetUtilizationRates"}};
   Call<Device, MemoryV1*> memoryV1{file, {"nvmlDeviceGetMemoryInfo"}};

@@ -52,4 +52,16 @@ void readPcieTraffic(Query& query) {
   query.putNumber("pcieTxBytesPerSecond", kKibibyte, library().pcieThroughput, kPcieTx);
 }
 
+void readNvlinkTraffic(Query& query) {
+  FieldValue totals[2]{};
+  totals[0].id = kNvlinkSentField;
+  totals[1].id = kNvlinkReceivedField;
+  for (FieldValue& total : totals) total.scope = kAllLinks;
+  if (!query.ok(library().fields(query.device, std::size(totals), totals))) return;
+  for (const FieldValue& total : totals) {
+    if (!query.ok(total.status) || total.type != kWidestValue) return;
+  }
+  query.put("kibibytes", totals[0].widest + totals[1].widest);
+}
+
 }  // namespace warpwatch::nvml

@@ -30,8 +30,12 @@ constexpr unsigned kFeatureEnabled = 1;
 constexpr unsigned kH264Encoder = 0;
 constexpr unsigned kMostNvlinks = 36;
 constexpr unsigned kMemoryTemperatureField = 82;
+constexpr unsigned kNvlinkSentField = 138;
+constexpr unsigned kNvlinkReceivedField = 139;
 constexpr unsigned kRecoveryActionField = 230;
+constexpr unsigned kAllLinks = ~0U;
 constexpr unsigned kUnsignedIntValue = 1;
+constexpr unsigned kWidestValue = 3;
 constexpr unsigned long long kNotAvailable = ~0ULL;
 
 constexpr unsigned kSlowdownThreshold = 1;
@@ -120,6 +124,23 @@ struct FabricV2 {
   unsigned version;
   FabricV1 fabric;
   unsigned healthMask;
+};
+
+struct SramErrors {
+  unsigned version;
+  unsigned long long counts[11];
+  unsigned isThresholdExceeded;
+};
+
+constexpr unsigned kVgpuFeature = 1;
+
+struct Licences {
+  int isSupported;
+  unsigned count;
+  struct Feature {
+    unsigned code, isLicensed;
+    char unread[276];
+  } features[3];
 };
 
 using EventSet = void*;

@@ -1,5 +1,12 @@
 import type { GpuFacts, GpuHealth } from "@warpwatch/model";
-import { type GpuAnswer, type NvmlDefaults, type NvmlErrors, type NvmlSettings, nvmlStatus } from "../../addon/nvml";
+import {
+  type GpuAnswer,
+  type NvmlDefaults,
+  type NvmlErrors,
+  type NvmlLicence,
+  type NvmlSettings,
+  nvmlStatus,
+} from "../../addon/nvml";
 import { countOrNull } from "../collector";
 import { celsius } from "../health/gpu";
 import { positive } from "./design";
@@ -40,6 +47,7 @@ function ofErrors(errors: NvmlErrors): Partial<GpuHealth> {
     remappedRowsUncorrectable: countOrNull(errors.remappedRowsUncorrectable),
     remapPending: isOn(errors.remapPending),
     remapFailed: isOn(errors.remapFailed),
+    sramThresholdExceeded: isOn(errors.sramThresholdExceeded),
     recoveryAction: RECOVERY_ACTIONS[errors.recoveryAction ?? -1] ?? null,
   };
 }
@@ -49,6 +57,12 @@ function fabricOf({ fabricState = 0, fabricStatus }: NvmlSettings): GpuHealth["f
   // A GPU that has no fabric to join completes with "not supported".
   if (!state || (state === "completed" && fabricStatus === nvmlStatus.notSupported)) return null;
   return { state, error: state === "completed" && fabricStatus ? `NVML error ${fabricStatus}` : null };
+}
+
+function licenceOf({ isNeeded, isHeld }: NvmlLicence): GpuHealth["vgpuLicence"] {
+  if (isNeeded === 0) return "not-needed";
+  if (isHeld === undefined) return null;
+  return isHeld ? "held" : "missing";
 }
 
 function ofSettings(settings: NvmlSettings): Partial<GpuHealth> {
@@ -64,11 +78,12 @@ function ofSettings(settings: NvmlSettings): Partial<GpuHealth> {
 }
 
 /** What an answer has to say of a GPU's health. */
-export function healthIn({ defaults, errors, settings }: GpuAnswer): Partial<GpuHealth> {
+export function healthIn({ defaults, errors, settings, licence }: GpuAnswer): Partial<GpuHealth> {
   return {
     ...(whole(defaults) && ofDefaults(defaults)),
     ...(whole(errors) && ofErrors(errors)),
     ...(whole(settings) && ofSettings(settings)),
+    ...(whole(licence) && { vgpuLicence: licenceOf(licence) }),
   };
 }
 

@@ -11,6 +11,7 @@ import { Chore, type Rhythm } from "../timing";
 import { withMaxClocks } from "./design";
 import { healthIn, isOn, withSettings } from "./health";
 import { keepingLoads, LoadRounds, withLoads } from "./loads";
+import { NvlinkTraffic } from "./nvlink-traffic";
 import { identityFacts, linkOf, occupancyOf, recalled, withFacts, withMigMode } from "./records";
 
 /** One late answer is a busy host; the second in a row is a hung GPU. */
@@ -27,7 +28,8 @@ const LISTS_PER_SETTINGS = 6;
 type Occupancy = ReturnType<typeof occupancyOf>;
 
 /** What a late answer still says. Changes of health are told only once, so they are always kept. */
-function stillTrue({ sample, tenants, loads, link, pcie, ...lasting }: GpuAnswer, ageSeconds: number): GpuAnswer {
+function stillTrue(answer: GpuAnswer, ageSeconds: number): GpuAnswer {
+  const { sample, nvlinkTraffic, tenants, loads, link, pcie, ...lasting } = answer;
   return ageSeconds < RECENT_SECONDS ? { ...lasting, tenants, loads, link, pcie } : lasting;
 }
 
@@ -45,6 +47,7 @@ export class Slot {
 
   private readonly lane: Lane<GpuAnswer>;
   private readonly chores: Record<"facts" | "tenants" | "settings" | "pcie", Chore> & { loads: LoadRounds };
+  private readonly nvlinkTraffic = new NvlinkTraffic();
   private health = new GpuHealthRecord();
   private wasAskedSettings = false;
   private uuid?: string;
@@ -94,9 +97,12 @@ export class Slot {
     this.wasAskedSettings = settings.claim(now);
     if (this.wasAskedSettings) question.push("settings");
     if (facts.isDue(now) || (this.wasAskedSettings && this.facts?.nvlinkCount)) question.push("nvlinks");
+    const mayNeedLicence = this.health.value.vgpuLicence !== "not-needed";
+    if (facts.isDue(now) || (this.wasAskedSettings && mayNeedLicence)) question.push("licence");
     if (tenants.isDue(now) && wantsXids) question.push("xids");
     if (tenants.isDue(now) && loads.claim(now, this.occupancy?.tenants ?? [])) question.push("loads");
     if (this.lacksPcie && !this.facts?.memoryShared && pcie.isDue(now)) question.push("pcie");
+    if (this.nvlinkTraffic.isDue(now)) question.push("nvlinkTraffic");
     return this.ask(question, now);
   }
 
@@ -121,6 +127,7 @@ export class Slot {
     if (this.readings || this.misses === 1) return;
     this.occupancy = this.pcie = undefined;
     this.chores.tenants.reset();
+    this.nvlinkTraffic.reset();
   }
 
   state(now: number): GpuState {
@@ -171,9 +178,10 @@ export class Slot {
       this.xids.push({ xid, gpuId, pciAddress, pid: null, message: null, uptimeSeconds: uptime() });
     }
     if (identity) this.absorbIdentity(identity);
+    if (answer.nvlinkTraffic) this.nvlinkTraffic.take(answer.nvlinkTraffic, now);
     if (sample) this.absorbSample(sample);
     if (!this.isIdentified || !this.facts) return;
-    if (answer.defaults ?? answer.errors ?? answer.settings ?? answer.nvlinks) {
+    if (answer.defaults ?? answer.errors ?? answer.settings ?? answer.nvlinks ?? answer.licence) {
       const { uncorrectedErrors } = this.health.value;
       this.facts = keepIfSame(this.facts, withSettings(this.facts, answer));
       this.health.learn(healthIn(answer));
@@ -224,7 +232,7 @@ export class Slot {
     this.hasMaxClocks = this.wasAskedSettings = false;
     this.health = new GpuHealthRecord();
     this.occupancy = this.pcie = undefined;
-    for (const chore of Object.values(this.chores)) chore.reset();
+    for (const chore of [...Object.values(this.chores), this.nvlinkTraffic]) chore.reset();
   }
 
   private absorbSample(sample: NvmlReadings): void {
@@ -235,6 +243,7 @@ export class Slot {
       return;
     }
     this.readings = sample;
+    sample.nvlinkBytesPerSecond = this.nvlinkTraffic.bytesPerSecond;
     this.chores.loads.note(sample.utilizationPercent);
     this.lacksPcie = sample.pcieRxBytesPerSecond === undefined;
     if (!this.lacksPcie) this.pcie = undefined;

@@ -13,7 +13,7 @@ export const memoryErrors = gpuCheck({
   severityNote: "warning when rows or pages only wait for a reset",
   vendor: "nvidia",
   finds:
-    "Uncorrectable errors since the last reset, rows or pages that wait to be taken out of use, and a failed remap. In saved nvidia-smi output, also SRAM errors past NVIDIA's threshold.",
+    "Uncorrectable errors since the last reset, rows or pages that wait to be taken out of use, a failed remap, and SRAM errors past NVIDIA's threshold.",
   quietFor: "Corrected errors, and uncorrectable ones from before the last reset.",
   impact: "Jobs that touch the bad memory crash.",
   holdSeconds: 0,

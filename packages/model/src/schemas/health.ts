@@ -46,6 +46,8 @@ export const gpuHealthSchema = z.object({
   fabric: orUnknown(
     z.object({ state: z.enum(["not-started", "in-progress", "completed"]), error: orUnknown(hostText()) }),
   ),
+  /** Only a virtual GPU needs one. */
+  vgpuLicence: orUnknown(z.enum(["not-needed", "held", "missing"])),
 });
 export type GpuHealth = z.infer<typeof gpuHealthSchema>;
 

@@ -1,0 +1,31 @@
+import type { NvmlNvlinkTraffic } from "../../addon/nvml";
+import { Chore } from "../timing";
+
+/** As often as dcgm-exporter asks by default. */
+const MEAN_SECONDS = 30;
+
+/** The rate of a GPU's NVLink counters, as a mean that stands until the next. */
+export class NvlinkTraffic {
+  bytesPerSecond: number | undefined;
+  private readonly reads = new Chore(MEAN_SECONDS);
+  private earlier?: { kibibytes: number; at: number };
+
+  isDue(now: number): boolean {
+    return this.reads.isDue(now);
+  }
+
+  take({ kibibytes }: NvmlNvlinkTraffic, now: number): void {
+    const { earlier } = this;
+    this.earlier = kibibytes === undefined ? undefined : { kibibytes, at: now };
+    // The counters start again when the GPU is reset.
+    const hasMean = earlier && kibibytes !== undefined && kibibytes >= earlier.kibibytes && now > earlier.at;
+    this.bytesPerSecond = hasMean ? (1024 * (kibibytes - earlier.kibibytes)) / (now - earlier.at) : undefined;
+    // The first mean is over one second, so that a snapshot has one.
+    if (earlier || kibibytes === undefined) this.reads.done(now);
+  }
+
+  reset(): void {
+    this.bytesPerSecond = this.earlier = undefined;
+    this.reads.reset();
+  }
+}
