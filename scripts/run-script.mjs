@@ -11,5 +11,7 @@ const [script = ""] = process.argv.splice(2, 1);
 const outfile = join(root, ".cache/scripts", `${basename(script, ".ts")}.mjs`);
 // Bundled CommonJS, such as pg, requires Node's own modules.
 const banner = { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' };
-await build({ entryPoints: [script], outfile, banner, bundle: true, platform: "node", format: "esm" });
+// Playwright finds its files beside its own code.
+const external = ["@playwright/test"];
+await build({ entryPoints: [script], outfile, banner, external, bundle: true, platform: "node", format: "esm" });
 await import(pathToFileURL(outfile).href);

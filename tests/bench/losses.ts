@@ -1,6 +1,7 @@
 import { minuteOf, SECONDS_PER_BLOCK } from "@warpwatch/model";
 import { checksumOf, seriesKeyOf, type Total } from "../../packages/simulator/src/tally";
 import { sum } from "../support/cost";
+import { type LiveDisk, tableBytes } from "./disk";
 import type { Figure } from "./figures";
 import { addTo } from "./made";
 import { counted } from "./report";
@@ -10,10 +11,16 @@ import { sleepUntil } from "./window";
 
 /** Hosts spread a minute's uploads over the next. */
 const DELIVERY_SECONDS = 75;
+const LAST_MINUTE = 2 ** 31 - 1;
 
-export async function storedTotals(url: string, from: number, to: number): Promise<Map<number, Total>> {
+const before = (totals: Map<number, Total>, end: number) => new Map([...totals].filter(([minute]) => minute < end));
+
+export const valuesIn = (totals: Map<number, Total>, end = LAST_MINUTE) =>
+  sum([...before(totals, end).values()].map(({ values }) => values));
+
+export async function storedTotals(url: string): Promise<Map<number, Total>> {
   const totals = new Map<number, Total>();
-  for await (const { hostName, gpuId, blocks } of storedSeries(url, from, to)) {
+  for await (const { hostName, gpuId, blocks } of storedSeries(url, 0, LAST_MINUTE)) {
     const key = seriesKeyOf(gpuId || hostName);
     for (const { minute, columns } of blocks) {
       const total = { values: 0, checksum: 0 };
@@ -39,7 +46,7 @@ export function lossFigure(made: Map<number, Total>, stored: Map<number, Total>)
     (minute, at) => shortfalls[at] || made.get(minute)?.checksum !== stored.get(minute)?.checksum,
   );
   const when = differing.map((minute) => new Date(minute * 60_000).toISOString().slice(11, 16)).join(", ");
-  const values = sum([...made.values()].map((total) => total.values));
+  const values = valuesIn(made);
   const checksums = differing.length > 0 ? `counts or checksums differ at ${when}` : "every minute's checksum agrees";
   return {
     measure: "Samples lost",
@@ -49,10 +56,15 @@ export function lossFigure(made: Map<number, Total>, stored: Map<number, Total>)
   };
 }
 
-/** Holds every minute that is due by now, and at least that of the time `through`, against the simulator's tally. */
-export async function measureLosses(rig: Rig, through: number): Promise<Figure> {
+/** Stops the hub, and holds every minute that was due, at least up to the time `through`, against the tally. */
+export async function audit(rig: Rig, through: number): Promise<{ losses: Figure; disk: LiveDisk }> {
   const end = Math.max(minuteOf(through / 1000) + 1, minuteOf(Date.now() / 1000 - DELIVERY_SECONDS));
   await sleepUntil((end * SECONDS_PER_BLOCK + DELIVERY_SECONDS) * 1000);
-  const made = new Map([...rig.made().minutes].filter(([minute]) => minute < end));
-  return lossFigure(made, await storedTotals(rig.postgres.url, 0, end));
+  await rig.hub().stop();
+  await rig.simulator.stop();
+  const stored = await storedTotals(rig.postgres.url);
+  return {
+    losses: lossFigure(before(rig.made().minutes, end), before(stored, end)),
+    disk: { bytes: await tableBytes(rig.postgres.url), values: valuesIn(stored) },
+  };
 }

@@ -63,7 +63,9 @@ export async function startRival(rival: Rival, targets: object[] = []) {
     if (!response.ok) throw new Error(`${rival.name} answered ${response.status} at ${path}: ${text}`);
     return text;
   }
-  await until(`${rival.name} to start`, () => pidOf(running) && ask("/metrics"));
+  await until(`${rival.name} to start`, () => ask("/metrics")).catch((error) => {
+    throw new Error(`${error.message}:\n${running.output()}`);
+  });
   return { running, data, ask };
 }
 

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { ADMIN_TOKEN } from "../support/api";
 import { sum } from "../support/cost";
 import { latencyFigures } from "./latency";
 import { followMemory, peakFigure, peakMemoryOf, trendFigure } from "./memory";
-import type { Options } from "./options";
+import { GPUS_PER_HOST, type Options } from "./options";
+import { measureFleetPage } from "./page";
 import { aside, type Report } from "./report";
 import type { Rig } from "./rig";
 import { type Contest, contestFigures, prometheus, runContest, victoriaMetrics } from "./rivals";
@@ -13,6 +15,7 @@ const TURNS = [
   { stage: "prometheus", rival: prometheus, share: 1 / 6 },
   { stage: "victoria", rival: victoriaMetrics, share: 1 / 6 },
 ] as const;
+const PAGE_SHARE = 1 / 10;
 
 /** What shows that the hub did all of its work meanwhile. */
 async function conditionsOf(rig: Rig): Promise<string> {
@@ -43,6 +46,18 @@ export async function runSteadyPart(rig: Rig, options: Options, report: Report) 
       contests.push(contest);
       report.add(...contestFigures(contest));
     });
+  }
+
+  if (stages.includes("page") && options.pages) {
+    const page = {
+      url: rig.url,
+      token: ADMIN_TOKEN,
+      gpus: rig.hosts * GPUS_PER_HOST,
+      seconds: PAGE_SHARE * minutes * 60,
+    };
+    await report.stage("The fleet page in Chromium, with no scraper running", PAGE_SHARE * minutes + 4, async () =>
+      report.add(...(await measureFleetPage(page))),
+    );
   }
 
   const left = Math.max(1, Math.round(minutes - (Date.now() - began) / 60_000));
