@@ -29,8 +29,9 @@ export async function readFleet(
 ): Promise<void> {
   const storedTo = Math.min(span.to, recent?.span.from ?? span.to);
   const hoursTo = tier === "hours" ? Math.max(span.from, hourStart(storedTo)) : span.from;
-  for await (const row of rows.hours(FLEET_SERIES, { from: span.from, to: hoursTo })) addHourRow(tallies, row);
-  for await (const row of rows.fleetMinutes({ from: hoursTo, to: storedTo })) addFleetRow(tallies, row);
+  const wanted = [...tallies.keys()];
+  for await (const row of rows.hours(FLEET_SERIES, { from: span.from, to: hoursTo }, wanted)) addHourRow(tallies, row);
+  for await (const row of rows.fleetMinutes({ from: hoursTo, to: storedTo }, wanted)) addFleetRow(tallies, row);
   if (!recent || storedTo === span.to) return;
   for (const row of await sumRecent(rows, recent.sources, recent.span)) addFleetRow(tallies, row);
 }

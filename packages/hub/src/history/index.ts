@@ -6,6 +6,7 @@ import { Intake, type SeenBlock } from "./intake";
 import type { Bounds } from "./judge";
 import type { IntakeProgress } from "./progress";
 import { type HistoryQuery, readHistory } from "./read";
+import { ReadGate } from "./read-gate";
 import { RetentionPolicy } from "./retention";
 import { Upkeep } from "./upkeep";
 
@@ -23,6 +24,8 @@ const UPKEEP_SECONDS = 5;
 
 /** Stores what agents send, keeps the tiers in order, and reads them back. docs/storage.md has the rules. */
 export class HistoryService {
+  /** Usage reports pass it too. */
+  readonly gate = new ReadGate();
   private readonly store: Store;
   private readonly log: Log;
   private readonly policy: RetentionPolicy;
@@ -74,7 +77,7 @@ export class HistoryService {
 
   /** Throws a UserError for a range or step that cannot be served. */
   read(query: HistoryQuery): Promise<History> {
-    return readHistory(this.store, this.policy.keptFrom(), query);
+    return this.gate.pass(() => readHistory(this.store, this.policy.keptFrom(), query));
   }
 
   async hasGpu(gpuId: string): Promise<boolean> {

@@ -24,8 +24,8 @@ export interface Source {
 
 interface Target {
   tallies: Tallies;
-  /** Claims a minute for the series being read. False when another series has it. */
-  owns(minute: number): boolean;
+  /** Claims a minute for the series being read. False when another series has it. A lone series needs none. */
+  owns?: (minute: number) => boolean;
 }
 
 export function spanOf({ from, stepSeconds, steps }: Grid): Span {
@@ -51,7 +51,7 @@ export async function readSources(
       if (!owners.has(slot)) owners.set(slot, source);
       return owners.get(slot) === source;
     };
-    await readSummaries(rows, source, tier, span, { tallies, owns: sources.length > 1 ? owns : () => true });
+    await readSummaries(rows, source, tier, span, { tallies, owns: sources.length > 1 ? owns : undefined });
   }
 }
 
@@ -85,8 +85,7 @@ async function readSummaries(
   const wanted = (number: number): boolean => tallies.has(number);
   const addAll = (summaries: Tally[]): void => {
     for (const summary of summaries) {
-      const tally = tallies.get(summary.number);
-      for (const step of summary.filled()) if (owns(summary.secondAt(step) / 60)) tally?.addStep(summary, step);
+      tallies.get(summary.number)?.addSteps(summary, owns && ((step) => owns(summary.secondAt(step) / 60)));
     }
   };
 
@@ -104,8 +103,8 @@ async function readSummaries(
 
   if (seriesId === null) return;
   if (tier === "hours") {
-    for await (const row of rows.hours(seriesId, hours)) {
-      if (!unfinished.has(row.minute) && owns(row.minute)) addHourRow(tallies, row);
+    for await (const row of rows.hours(seriesId, hours, [...tallies.keys()])) {
+      if (!unfinished.has(row.minute) && (owns?.(row.minute) ?? true)) addHourRow(tallies, row);
     }
   } else {
     for await (const pack of rows.packs(seriesId, hours, wanted)) {
@@ -130,8 +129,7 @@ export async function* blocksOf(rows: Rows, { seriesId, live }: Source, span: Sp
 }
 
 export function addHourRow(tallies: Tallies, { minute, metrics, counts, minima, means, maxima }: HourRow): void {
-  metrics.forEach((number, index) => {
-    const at = (values: number[]): number => values[index] ?? Number.NaN;
-    tallies.get(number)?.addReadings(minute * 60, at(counts), at(minima), at(means), at(maxima));
+  metrics.forEach((number, at) => {
+    tallies.get(number)?.addReadings(minute * 60, counts[at] ?? 0, minima[at] ?? 0, means[at] ?? 0, maxima[at] ?? 0);
   });
 }

@@ -53,7 +53,7 @@ function csvOf({ from, to, by, currency, items }: UsageReport): Response {
   ]);
 }
 
-export function addUsageRoutes({ api, usage, privacy, notifications }: Services): void {
+export function addUsageRoutes({ api, history, usage, privacy, notifications }: Services): void {
   api.route(
     "GET /usage",
     {
@@ -66,7 +66,8 @@ export function addUsageRoutes({ api, usage, privacy, notifications }: Services)
     async ({ query }) => {
       const first = query.cursor ? readCursor(query.cursor, z.int().min(0)) : 0;
       const { from, to } = timeRangeOf(query);
-      const report = await usage.report({ from: query.from ? from : to - DEFAULT_SECONDS, to }, query.by);
+      const period = { from: query.from ? from : to - DEFAULT_SECONDS, to };
+      const report = await history.gate.pass(() => usage.report(period, query.by));
       if (query.format === "csv") return csvOf(report);
       const end = first + query.limit;
       return {

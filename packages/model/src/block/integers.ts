@@ -65,7 +65,7 @@ export class IntegerWriter {
     const plain = cheapestCoding(steps);
     const guide = plain.bits > 2 * GUIDE_BITS ? this.bestGuide(changes) : null;
     const guided = guide && cheapestCoding(unexplained(steps, guide));
-    const isGuided = guided !== null && guided.bits + GUIDE_BITS < plain.bits;
+    const isGuided = guide && guided && guided.bits + GUIDE_BITS < plain.bits;
     this.out.natural(isGuided ? guide.back : 0);
     if (isGuided) this.out.signed(guide.gain);
     writeResiduals(this.out, isGuided ? guided : plain);

@@ -2,6 +2,7 @@ import { decodeBlock, encodeBlock, limits, mergeBlocks } from "@warpwatch/model"
 import type { Log } from "../log";
 import type { Queryable } from "../pool";
 import { type Key, keyColumns, keyOf, rowColumns, type StoredRow, unlessDamaged } from "./context";
+import { findRows } from "./rows";
 import { hourStart } from "./tiers";
 
 /** Stores valid blocks, merged by second with what is there, and marks their summaries. Needs the hosts' locks. */
@@ -24,7 +25,7 @@ export async function saveBlocks(sql: Queryable, log: Log, blocks: readonly Stor
 }
 
 async function mergeIntoStored(sql: Queryable, log: Log, incoming: Map<string, StoredRow>): Promise<Key[]> {
-  const stored = await findRows(sql, [...incoming.values()]);
+  const stored = await findRows(sql, "seconds", [...incoming.values()]);
   const changed = stored.flatMap((first) => {
     const both = merged(log, first, incoming.get(keyOf(first)) ?? first);
     return both.data.equals(first.data) ? [] : [both];
@@ -35,17 +36,6 @@ async function mergeIntoStored(sql: Queryable, log: Log, incoming: Map<string, S
     rowColumns(changed),
   );
   return changed;
-}
-
-async function findRows(sql: Queryable, keys: readonly Key[]): Promise<StoredRow[]> {
-  // LIMIT keeps it to one index look-up for each key, even in a new partition that has no statistics.
-  const { rows } = await sql.query<StoredRow>(
-    `SELECT key.series_id AS "seriesId", key.minute, data
-     FROM unnest($1::int[], $2::int[]) AS key (series_id, minute),
-     LATERAL (SELECT data FROM telemetry.seconds WHERE series_id = key.series_id AND minute = key.minute LIMIT 1) AS row`,
-    keyColumns(keys),
-  );
-  return rows;
 }
 
 function merged(log: Log, first: StoredRow, second: StoredRow): StoredRow {

@@ -7,7 +7,8 @@ import { Rows } from "./rows";
 import { minutesOfHour, Tally } from "./tally";
 import { FLEET_SERIES, hourAt, hourStart } from "./tiers";
 
-const SERIES_PER_PAGE = 250;
+/** Adding up a page holds the event loop for a few milliseconds. */
+const SERIES_PER_PAGE = 200;
 /** After this long, what is done is saved and the rest waits for the next call. */
 const SLICE_MS = 500;
 
@@ -76,6 +77,6 @@ async function saveHour(sql: Queryable, rows: Rows, hour: number): Promise<void>
   const tallies = new Map<number, Tally>(
     gpuMetrics.map(({ number, scale }) => [number, new Tally(number, scale, minutesOfHour(hour))]),
   );
-  for await (const row of rows.fleetMinutes(hourAt(hour))) addFleetRow(tallies, row);
+  for await (const row of rows.fleetMinutes(hourAt(hour), [...tallies.keys()])) addFleetRow(tallies, row);
   await saveHours(sql, [{ series_id: FLEET_SERIES, ...hourRowOf(hour, [...tallies.values()]) }]);
 }

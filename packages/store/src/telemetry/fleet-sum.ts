@@ -2,14 +2,17 @@ import { type Block, fromStored, gpuMetrics, type Metric, type Unit } from "@war
 import { Tally } from "./tally";
 
 /** The fleet in one minute, as parallel arrays. */
-export interface FleetRow {
+export interface FleetReadings {
   minute: number;
+  metrics: number[];
+  readings: number[];
+}
+
+export interface FleetRow extends FleetReadings {
   /** How many values it was made from. */
   samples: number;
-  metrics: number[];
   /** How many GPUs reported each metric. */
   gpus: number[];
-  readings: number[];
 }
 
 /** How the GPUs' means over a minute become the fleet's reading. */
@@ -65,7 +68,7 @@ export class FleetSum {
 }
 
 /** Counts a minute of the fleet as one sample in the tallies of its metrics. */
-export function addFleetRow(tallies: ReadonlyMap<number, Tally>, { minute, metrics, readings }: FleetRow): void {
+export function addFleetRow(tallies: ReadonlyMap<number, Tally>, { minute, metrics, readings }: FleetReadings): void {
   readings.forEach((reading, index) => {
     tallies.get(metrics[index] ?? 0)?.addReadings(minute * 60, 1, reading, reading, reading);
   });

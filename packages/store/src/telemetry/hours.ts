@@ -16,10 +16,7 @@ export function hourRowOf(minute: number, tallies: readonly Tally[]): HourRow {
   const row: HourRow = { minute, metrics: [], counts: [], minima: [], means: [], maxima: [] };
   for (const tally of tallies) {
     const hour = new Tally(tally.number, tally.scale, { from: minute * 60, stepSeconds: 3600, steps: 1 });
-    for (const step of tally.filled()) {
-      const { count, min, sum, max } = tally.at(step);
-      hour.add(minute * 60, count, min, sum, max);
-    }
+    hour.addSteps(tally);
     const { count, min, sum, max } = hour.at(0);
     const real = (stored: number): number => Math.fround(stored * tally.unit);
     // Only a metric unknown to this release can be too large for a `real`. Its minutes keep it.

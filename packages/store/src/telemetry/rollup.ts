@@ -1,9 +1,18 @@
 import { inTransaction } from "../pool";
-import { type Context, type Key, keyColumns, lockHosts, rowColumns } from "./context";
-import { hourRowOf, saveHours } from "./hours";
-import { encodePack } from "./pack";
-import { collect, Rows } from "./rows";
-import { summariseHour, type Tally } from "./tally";
+import {
+  type Context,
+  type Key,
+  keyColumns,
+  keyOf,
+  lockHosts,
+  rowColumns,
+  type StoredRow,
+  unlessDamaged,
+} from "./context";
+import { type HourRow, hourRowOf, saveHours } from "./hours";
+import { decodePack, encodePack } from "./pack";
+import { collect, findRows, Rows } from "./rows";
+import { summariseHour } from "./tally";
 import { hourAt, MINUTES_PER_HOUR } from "./tiers";
 
 /** Ingest for these hosts waits meanwhile, so a transaction stays short. */
@@ -28,22 +37,23 @@ export async function rollUpHours({ pool, partitions, log }: Context, settled: n
          RETURNING series_id AS "seriesId", minute`,
         keyColumns(due),
       );
-      const rows = new Rows(sql, log);
-      const hours: (Key & { tallies: Tally[] })[] = [];
+      const earlierPacks = new Map((await findRows(sql, "minutes", claimed)).map((row) => [keyOf(row), row]));
+      const packs: StoredRow[] = [];
+      const hours: (HourRow & { series_id: number })[] = [];
+      // A series at a time, so that the event loop turns between them and only one's seconds are in memory.
       for (const { seriesId, minute } of claimed) {
-        const [earlier] = await collect(rows.packs(seriesId, hourAt(minute)));
-        const blocks = await collect(rows.blocks(seriesId, hourAt(minute)));
-        hours.push({ seriesId, minute, tallies: summariseHour(minute, blocks, earlier?.tallies ?? []) });
+        const blocks = await collect(new Rows(sql, log).blocks(seriesId, hourAt(minute)));
+        const earlier = earlierPacks.get(keyOf({ seriesId, minute }));
+        const tallies = summariseHour(minute, blocks, (earlier && unlessDamaged(log, earlier, decodePack)) ?? []);
+        packs.push({ seriesId, minute, data: encodePack(tallies) });
+        hours.push({ series_id: seriesId, ...hourRowOf(minute, tallies) });
       }
       await sql.query(
         `INSERT INTO telemetry.minutes SELECT * FROM unnest($1::int[], $2::int[], $3::bytea[])
          ON CONFLICT (series_id, minute) DO UPDATE SET data = excluded.data`,
-        rowColumns(hours.map((hour) => ({ ...hour, data: encodePack(hour.tallies) }))),
+        rowColumns(packs),
       );
-      await saveHours(
-        sql,
-        hours.map(({ seriesId, minute, tallies }) => ({ series_id: seriesId, ...hourRowOf(minute, tallies) })),
-      );
+      await saveHours(sql, hours);
     }),
   );
   return true;

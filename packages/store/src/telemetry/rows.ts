@@ -1,33 +1,19 @@
 import { type Block, decodeBlock } from "@warpwatch/model";
 import type { Log } from "../log";
 import type { Queryable } from "../pool";
-import { type StoredRow, unlessDamaged } from "./context";
-import type { FleetRow } from "./fleet-sum";
+import { ArrayPick, type PickedRow } from "./array-pick";
+import { type Key, keyColumns, type StoredRow, unlessDamaged } from "./context";
+import type { FleetReadings } from "./fleet-sum";
 import type { HourRow } from "./hours";
 import { decodePack } from "./pack";
+import { tableOf } from "./partitions";
 import type { Tally } from "./tally";
 import { FLEET_SERIES, type Span } from "./tiers";
 
 const LAST_MINUTE = 2 ** 31 - 1;
-const ONE_SERIES = "WHERE series_id = $1 AND minute >= $2 AND minute < $3 ORDER BY minute LIMIT $4";
 
-/** Pages are sized so that decoding one holds the event loop for some tens of milliseconds at most. */
-const scans = {
-  seconds: { pageRows: 240, text: `SELECT minute, data FROM telemetry.seconds ${ONE_SERIES}` },
-  minutes: { pageRows: 100, text: `SELECT minute, data FROM telemetry.minutes ${ONE_SERIES}` },
-  // JSON is parsed natively, and PostgreSQL's array syntax is not.
-  hours: {
-    pageRows: 1000,
-    text: `SELECT minute, to_json(metrics) AS metrics, to_json(counts) AS counts, to_json(minima) AS minima,
-                  to_json(means) AS means, to_json(maxima) AS maxima FROM telemetry.hours ${ONE_SERIES}`,
-  },
-  fleet: {
-    pageRows: 2000,
-    text: `SELECT minute, samples::float8, to_json(metrics) AS metrics, to_json(gpus) AS gpus,
-                  to_json(readings) AS readings FROM telemetry.fleet ${ONE_SERIES}`,
-  },
-  staleHours: { pageRows: 5000, text: `SELECT minute FROM telemetry.stale_hours ${ONE_SERIES}` },
-} as const;
+/** Pages are sized so that decoding one holds the event loop for a few milliseconds. */
+const pageRows = { seconds: 150, minutes: 60, hours: 750, fleet: 2000, stale_hours: 5000 } as const;
 
 /** Reads the rows of one series that start within a span, oldest first. */
 export class Rows {
@@ -37,7 +23,7 @@ export class Rows {
   ) {}
 
   async *blocks(seriesId: number, span: Span): AsyncGenerator<Block> {
-    for await (const row of this.scan<Omit<StoredRow, "seriesId">>("seconds", seriesId, span)) {
+    for await (const row of this.scan<Omit<StoredRow, "seriesId">>("seconds", "data", seriesId, span)) {
       const block = unlessDamaged(this.log, { ...row, seriesId }, decodeBlock);
       if (block) yield block;
     }
@@ -48,38 +34,58 @@ export class Rows {
     span: Span,
     wanted?: (number: number) => boolean,
   ): AsyncGenerator<{ minute: number; tallies: Tally[] }> {
-    for await (const row of this.scan<Omit<StoredRow, "seriesId">>("minutes", seriesId, span)) {
+    for await (const row of this.scan<Omit<StoredRow, "seriesId">>("minutes", "data", seriesId, span)) {
       const tallies = unlessDamaged(this.log, { ...row, seriesId }, (data) => decodePack(data, row.minute, wanted));
       if (tallies) yield { minute: row.minute, tallies };
     }
   }
 
-  hours(seriesId: number, span: Span): AsyncGenerator<HourRow> {
-    return this.scan("hours", seriesId, span);
+  /** Rows have only those of the `wanted` metrics that they know. */
+  async *hours(seriesId: number, span: Span, wanted: readonly number[]): AsyncGenerator<HourRow> {
+    const pick = new ArrayPick(["counts", "minima", "means", "maxima"], wanted);
+    for await (const row of this.scan<PickedRow>("hours", pick.sql, seriesId, span)) yield pick.read(row);
   }
 
-  fleetMinutes(span: Span): AsyncGenerator<FleetRow> {
-    return this.scan("fleet", FLEET_SERIES, span);
+  async *fleetMinutes(span: Span, wanted: readonly number[]): AsyncGenerator<FleetReadings> {
+    const pick = new ArrayPick(["readings"], wanted);
+    for await (const row of this.scan<PickedRow>("fleet", pick.sql, FLEET_SERIES, span)) yield pick.read(row);
   }
 
   /** The hours whose summaries lack some of their seconds. */
   staleHours(seriesId: number, span: Span): AsyncGenerator<{ minute: number }> {
-    return this.scan("staleHours", seriesId, span);
+    return this.scan("stale_hours", "series_id", seriesId, span);
   }
 
   private async *scan<Row extends { minute: number }>(
-    table: keyof typeof scans,
+    table: keyof typeof pageRows,
+    columns: string,
     seriesId: number,
     span: Span,
   ): AsyncGenerator<Row> {
-    const { text, pageRows } = scans[table];
+    const text = `SELECT minute, ${columns} FROM ${tableOf(table)}
+      WHERE series_id = $1 AND minute >= $2 AND minute < $3 ORDER BY minute LIMIT $4`;
     const to = Math.min(span.to, LAST_MINUTE);
     for (let from = span.from; from < to; ) {
-      const { rows } = await this.sql.query<Row>(text, [seriesId, from, to, pageRows]);
-      yield* rows;
-      from = (rows[pageRows - 1]?.minute ?? to) + 1;
+      const { rows } = await this.sql.query<Row>(text, [seriesId, from, to, pageRows[table]]);
+      for (const row of rows) yield row;
+      from = (rows[pageRows[table] - 1]?.minute ?? to) + 1;
     }
   }
+}
+
+export async function findRows(
+  sql: Queryable,
+  tier: "seconds" | "minutes",
+  keys: readonly Key[],
+): Promise<StoredRow[]> {
+  // LIMIT keeps it to one index look-up for each key, even in a new partition that has no statistics.
+  const { rows } = await sql.query<StoredRow>(
+    `SELECT key.series_id AS "seriesId", key.minute, data
+     FROM unnest($1::int[], $2::int[]) AS key (series_id, minute),
+     LATERAL (SELECT data FROM ${tableOf(tier)} WHERE series_id = key.series_id AND minute = key.minute LIMIT 1) AS row`,
+    keyColumns(keys),
+  );
+  return rows;
 }
 
 export async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]> {

@@ -1,5 +1,5 @@
-import { type Block, type Column, fromStored, metricByNumber, type Scale } from "@warpwatch/model";
-import { MINUTES_PER_HOUR } from "./tiers";
+import { type Block, type Column, fromStored, metricByNumber, type Scale, sameScale } from "@warpwatch/model";
+import { floorTo, MINUTES_PER_HOUR } from "./tiers";
 
 /** Equal steps of time. `from` is in seconds since 1970. */
 export interface Grid {
@@ -29,9 +29,12 @@ export class Tally {
     readonly scale: Scale,
     readonly grid: Grid,
   ) {
-    const all = new Float64Array(4 * grid.steps);
-    const quarter = (index: number): Float64Array => all.subarray(index * grid.steps, (index + 1) * grid.steps);
-    [this.counts, this.minima, this.sums, this.maxima] = [quarter(0), quarter(1), quarter(2), quarter(3)];
+    const bytes = grid.steps * Float64Array.BYTES_PER_ELEMENT;
+    const buffer = new ArrayBuffer(4 * bytes);
+    this.counts = new Float64Array(buffer, 0, grid.steps);
+    this.minima = new Float64Array(buffer, bytes, grid.steps);
+    this.sums = new Float64Array(buffer, 2 * bytes, grid.steps);
+    this.maxima = new Float64Array(buffer, 3 * bytes, grid.steps);
     this.unit = fromStored(1, scale);
     this.isFlags = metricByNumber(number)?.unit === "flags" && scale.exponent === 0;
   }
@@ -78,17 +81,50 @@ export class Tally {
   }
 
   addColumn(minute: number, { scale, values }: Column): void {
-    const ratio = fromStored(1, scale) / this.unit;
-    for (let second = 0; second < values.length; second++) {
-      const value = Math.round((values[second] ?? Number.NaN) * ratio);
-      if (!Number.isNaN(value)) this.add(minute * 60 + second, 1, value, value, value);
+    const ratio = sameScale(scale, this.scale) ? 1 : fromStored(1, scale) / this.unit;
+    const samples = ratio === 1 ? values : values.map((value) => Math.round(value * ratio));
+    const { from, stepSeconds } = this.grid;
+    const start = minute * 60;
+    let end = floorTo(start - from, stepSeconds) + from - start;
+    for (let first = 0; first < samples.length; first = end) {
+      end = Math.min(samples.length, end + stepSeconds);
+      this.addSamples(start + first, samples, first, end);
     }
   }
 
-  addStep(other: Tally, step: number): void {
+  /** Adds the steps of a finer tally, or those of them that `takes` allows. */
+  addSteps(other: Tally, takes?: (step: number) => boolean): void {
     const ratio = other.unit / this.unit;
-    const { count, min, sum, max } = other.at(step);
-    this.add(other.secondAt(step), count, Math.round(min * ratio), Math.round(sum * ratio), Math.round(max * ratio));
+    const own = (stored = 0): number => (ratio === 1 ? stored : Math.round(stored * ratio));
+    const { counts, minima, sums, maxima } = other;
+    for (let step = 0; step < counts.length; step++) {
+      const count = counts[step];
+      if (!count || (takes && !takes(step))) continue;
+      this.add(other.secondAt(step), count, own(minima[step]), own(sums[step]), own(maxima[step]));
+    }
+  }
+
+  /** They lie in one step, and are summed up before it is touched. */
+  private addSamples(second: number, samples: Float64Array, first: number, end: number): void {
+    const { isFlags } = this;
+    let count = 0;
+    let sum = 0;
+    let min = isFlags ? -1 : Number.POSITIVE_INFINITY;
+    let max = isFlags ? 0 : Number.NEGATIVE_INFINITY;
+    for (let index = first; index < end; index++) {
+      const value = samples[index] ?? Number.NaN;
+      if (Number.isNaN(value)) continue;
+      count++;
+      sum += value;
+      if (isFlags) {
+        min &= value;
+        max |= value;
+      } else {
+        if (value < min) min = value;
+        if (value > max) max = value;
+      }
+    }
+    if (count > 0) this.add(second, count, min, sum, max);
   }
 }
 
@@ -98,9 +134,11 @@ export class Tally {
  */
 export function summariseHour(minute: number, blocks: readonly Block[], earlier: readonly Tally[]): Tally[] {
   const tallies = new Map<number, Tally>();
-  for (const { number, scale } of [...earlier, ...blocks.flatMap(({ columns }) => columns)]) {
-    // An agent can change a metric's scale within the hour. Only the coarsest is sure to hold every value.
-    if (fromStored(1, scale) > (tallies.get(number)?.unit ?? 0)) {
+  for (const metrics of [earlier, ...blocks.map(({ columns }) => columns)]) {
+    for (const { number, scale } of metrics) {
+      const tally = tallies.get(number);
+      // An agent can change a metric's scale within the hour. Only the coarsest is sure to hold every value.
+      if (tally && (sameScale(scale, tally.scale) || fromStored(1, scale) <= tally.unit)) continue;
       tallies.set(number, new Tally(number, scale, minutesOfHour(minute)));
     }
   }
@@ -109,11 +147,9 @@ export function summariseHour(minute: number, blocks: readonly Block[], earlier:
   }
   for (const old of earlier) {
     const tally = tallies.get(old.number);
-    for (const step of old.filled()) {
-      if (!tally || tally.at(step).count >= old.at(step).count) continue;
-      tally.counts[step] = 0;
-      tally.addStep(old, step);
-    }
+    if (!tally) continue;
+    for (const step of old.filled()) if (tally.at(step).count < old.at(step).count) tally.counts[step] = 0;
+    tally.addSteps(old, (step) => !tally.counts[step]);
   }
   return [...tallies.values()].filter((tally) => tally.counts.some(Boolean)).sort((a, b) => a.number - b.number);
 }

@@ -33,5 +33,6 @@ export const ADD_FIGURES = `gpu_seconds = old.gpu_seconds + excluded.gpu_seconds
   waiting_seconds = old.waiting_seconds + excluded.waiting_seconds,
   verdict_seconds = ${eachVerdict((place) => `coalesce(old.verdict_seconds[${place}], 0) + excluded.verdict_seconds[${place}]`)}`;
 
+// JSON is parsed natively, and PostgreSQL's array syntax is not.
 export const FIGURES_AS_FIELDS = `gpu_seconds AS "gpuSeconds", metered_seconds AS "meteredSeconds", joules,
-  verdict_seconds AS "verdictSeconds", waiting_seconds AS "waitingSeconds"`;
+  to_json(verdict_seconds) AS "verdictSeconds", waiting_seconds AS "waitingSeconds"`;
