@@ -32,9 +32,10 @@ export async function queryAt(url: string, text: string) {
   return (await client.query(text).finally(() => client.end())).rows;
 }
 
-/** A throw-away server on loopback, in a time zone far from UTC. Only a `durable` one calls fsync. Call `stop` when done. */
-export async function startPostgres({ durable = false } = {}) {
-  const folder = mkdtempSync(join(tmpdir(), "warpwatch-postgres-"));
+/** A throw-away server on loopback, in a time zone far from UTC. Only a `durable` one calls fsync. Call `stop` when done.
+ * One in the folder `keep` is not thrown away, and starts from what is there. */
+export async function startPostgres({ keep = "", durable = false } = {}) {
+  const folder = keep || mkdtempSync(join(tmpdir(), "warpwatch-postgres-"));
   const data = join(folder, "data");
   const port = await freePort();
   const account = unprivilegedAccount();
@@ -42,7 +43,8 @@ export async function startPostgres({ durable = false } = {}) {
   if (account) chownSync(folder, account.uid, account.gid);
   writeFileSync(join(folder, "password"), PASSWORD, { mode: 0o644 });
   const initdb = ["-D", data, "-U", "warpwatch", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8"];
-  await promisify(execFile)(join(`${programs}`, "initdb"), [...initdb, "--locale=C", "--no-sync"], as);
+  if (!existsSync(data))
+    await promisify(execFile)(join(`${programs}`, "initdb"), [...initdb, "--locale=C", "--no-sync"], as);
 
   const urlOf = (database: string) => `postgresql://warpwatch:${PASSWORD}@127.0.0.1:${port}/${database}`;
   const settings = [
@@ -104,6 +106,7 @@ export async function startPostgres({ durable = false } = {}) {
     /** Starts it again after `kill`, with the same data and port. */
     start,
     async stop() {
+      if (keep) return end("SIGINT");
       await end("SIGQUIT");
       rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
     },
