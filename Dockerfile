@@ -17,6 +17,7 @@ ENV PATH=/opt/warpwatch/node_modules/.bin:$PATH \
     WARPWATCH_NO_LOCAL_AGENT=1
 # The image's user `node`, by number so that Kubernetes can tell that it is not root.
 USER 1000:1000
+WORKDIR /data
 VOLUME /data
 EXPOSE 4680
 HEALTHCHECK --interval=30s --timeout=10s --start-period=2m \
