@@ -36,7 +36,8 @@ export class FleetRounds {
     this.heldSince = null;
     this.askedAt = performance.now();
     if (!(await store.leases.hold(LEASE.name, hubId, LEASE.seconds))) {
-      this.latest = [];
+      // Only so that every hub lists the same skipped checks.
+      this.latest = await Promise.all(judges.ofFleet.map((judge) => this.hear(judge)));
       return;
     }
     if (before === null) await book.sync();

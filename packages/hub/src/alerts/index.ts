@@ -82,7 +82,7 @@ export class Alerts {
     await this.fleetRounds.releaseLease();
   }
 
-  /** What could not tell about a host. The fleet's checks are known only to the hub that makes them. */
+  /** What could not tell about a host. */
   skippedOn({ row, summary }: FleetHost): Skipped[] {
     return [...summary.skipped, ...this.fleetRounds.skippedOn(row.id)];
   }
