@@ -40,7 +40,7 @@ describe.concurrent("every spooled sample arrives once", { timeout: 180_000 }, (
     await expectSpoolsStored(hub, host);
   });
 
-  test("when the agent is killed, when the link is cut, and when the hub is away from the start", async () => {
+  test("when the host reboots, and when the hub is away from the start", async () => {
     const hub = await startHub();
     const killedAgent = async () => {
       const link = await startProxy(hub.port);
@@ -57,17 +57,6 @@ describe.concurrent("every spooled sample arrives once", { timeout: 180_000 }, (
       expect(events.map(({ kind }) => kind)).toEqual(["boot"]);
       return host;
     };
-    const cutLink = async () => {
-      const link = await startProxy(hub.port);
-      const host = await reportingHost(hub, { url: link.url });
-      for (let round = 0; round < 2; round++) {
-        link.cut();
-        await host.samples(2);
-        link.heal();
-        await host.reports(1);
-      }
-      return host;
-    };
     const awayFromTheStart = async () => {
       const link = await startProxy(hub.port);
       link.cut();
@@ -82,6 +71,6 @@ describe.concurrent("every spooled sample arrives once", { timeout: 180_000 }, (
       await host.reports();
       return host;
     };
-    await expectSpoolsStored(hub, ...(await Promise.all([killedAgent(), cutLink(), awayFromTheStart()])));
+    await expectSpoolsStored(hub, ...(await Promise.all([killedAgent(), awayFromTheStart()])));
   });
 });

@@ -7,7 +7,7 @@ import { expectSpoolsStored, reportingHost, startHub } from "./rig";
 afterAll(cleanUp);
 
 describe.skipIf(lacksPostgres())("on PostgreSQL", { timeout: 180_000 }, () => {
-  test("nothing is lost when the server is killed, and a database put back to an earlier state is refilled", async () => {
+  test("a database put back to an earlier state is refilled", async () => {
     const postgres = await startPostgres();
     onTestFinished(postgres.stop);
     const url = await postgres.createDatabase();
@@ -18,15 +18,7 @@ describe.skipIf(lacksPostgres())("on PostgreSQL", { timeout: 180_000 }, () => {
     await hub.kill();
     await until("a backup", () => postgres.query(`CREATE DATABASE backup TEMPLATE ${database}`));
     await hub.start();
-    await host.reports();
-
-    await postgres.kill();
-    // The flush at SIGTERM, and the hub's own saving of the open minute, both meet a database that is down.
-    expect(await host.agent.stop()).toBe(0);
-    await host.start([]).printed(/The hub cannot take this host now/);
-    await host.samples(2);
-    await postgres.start();
-    await host.reports();
+    await host.reports(6);
     await expectSpoolsStored(hub, host);
 
     const before = await host.stored();

@@ -19,9 +19,14 @@ const minuteNow = () => Math.floor(Date.now() / 60_000);
 /** Starts the agents, plays a schedule, waits for calm and stops the agents. Gives the test's own record of what was made. */
 export async function play({ postgres, hubs, hosts, inflict }: Site, schedule: Schedule) {
   const [{ api }] = hubs;
+  const settle = (what: string, probe: () => unknown) =>
+    until(what, probe, SETTLE_SECONDS).catch((error) => {
+      const lastWords = [...hubs, ...hosts].map(({ lives }) => lives.at(-1)?.stderr.slice(-1500));
+      throw new Error([error.message, "The hubs and agents last said:", ...lastWords].join("\n\n"), { cause: error });
+    });
   await api.post("/schedules", { name: "on joining", on: "join", run: WORK });
   for (const host of hosts) host.lives.push(host.start());
-  await until("both hubs to know every GPU", async () => {
+  await settle("both hubs to know every GPU", async () => {
     const lists = await Promise.all(hubs.map((hub) => hub.api.get("/gpus")));
     return lists.every(({ items }) => items.length === hosts.length);
   });
@@ -53,7 +58,6 @@ export async function play({ postgres, hubs, hosts, inflict }: Site, schedule: S
     ),
   ]);
 
-  const settle = (what: string, probe: () => unknown) => until(what, probe, SETTLE_SECONDS);
   await settle("the schedule to be switched off", () => api.patch(`/schedules/${cron.id}`, { enabled: false }));
   const cronTimes = minuteNow() - firstMinute;
   await settle("every run to end", async () => {
