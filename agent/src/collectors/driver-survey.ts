@@ -34,6 +34,7 @@ export abstract class DriverSurvey<Findings> implements Survey {
   private surveyed: string | null = null;
   private running: AbortController | null = null;
   private isSettled = false;
+  private view?: SurveyView;
 
   constructor(
     public findings: Findings,
@@ -47,6 +48,7 @@ export abstract class DriverSurvey<Findings> implements Survey {
   protected whenLeftAlone?(reason: string): void;
 
   advance(view: SurveyView): void {
+    this.view = view;
     const { gate } = this.options;
     const reason = whyLeftAlone(gate, view);
     if (reason !== null) {
@@ -80,5 +82,7 @@ export abstract class DriverSurvey<Findings> implements Survey {
     this.surveyed = subject;
     this.running = null;
     this.isSettled = true;
+    // The GPUs may have changed meanwhile.
+    if (this.view) this.advance(this.view);
   }
 }
