@@ -15,6 +15,8 @@ import { rowsOf } from "./rows";
 const TIMER_SLACK_MILLISECONDS = 2;
 /** In a storm of Xids, so that the spool is not cut into batches of a second. */
 const URGENT_UPLOAD_SECONDS = 10;
+/** A hub reads frames that come together for much less than each alone, yet must not get the whole fleet's at once. */
+const MOMENTS_PER_SECOND = 25;
 
 export type GpuStates = Record<string, GpuState>;
 
@@ -58,7 +60,8 @@ export class Reporter {
     const spread = createHash("sha256").update(key).digest();
     this.uploadSecond = spread.readUInt32BE(0) % SECONDS_PER_BLOCK;
     this.gpuStates = { ...options.gpuStates };
-    this.spool = new Spool({ folder, notices, phase: spread.readUInt32BE(4) / 2 ** 32 });
+    const phase = ((spread.readUInt32BE(4) % MOMENTS_PER_SECOND) + 0.5) / MOMENTS_PER_SECOND;
+    this.spool = new Spool({ folder, notices, phase });
     this.chronicle = new Chronicle(this.spool.ledger);
     this.link = new Link({
       ...options,

@@ -13,7 +13,7 @@ const smActivity = readerOf("smActivePercent");
 const EVENTS_PER_SECOND = 32;
 /** Past this, processes come and go faster than they can be told, and their time counts as no data. */
 const MOST_WAITING = 20_000;
-/** Each early upload cuts the spool's minute, which then packs less well. */
+/** Each early upload repeats the minute's usage so far. */
 const NEWS_SECONDS = 20;
 const NONE: readonly NewEvent[] = [];
 

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { type Address, createLog, logLevels, startHub } from "@warpwatch/hub";
 import { PROVIDER_CALLBACK_PATH, UserError } from "@warpwatch/model";
 import { openStore } from "@warpwatch/store";
@@ -64,6 +65,8 @@ export function define(command: Command): void {
 }
 
 async function serve(flags: ServeFlags): Promise<void> {
+  // Left to itself, V8 lets a large fleet's heap grow to four times what is in use.
+  setFlagsFromString("--heap-growing-percent=40");
   const log = createLog(flags.logLevel);
   const adminToken = process.env.WARPWATCH_ADMIN_TOKEN?.trim() || undefined;
   if (adminToken && !/^[ -~]{1,1024}$/.test(adminToken)) {

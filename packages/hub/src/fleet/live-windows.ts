@@ -27,10 +27,10 @@ export class LiveWindows {
   }
 
   /** Hands over everything from that second on, so that it can be stored. */
-  allBlocks(from: number): { gpuId: string | null; block: Block }[] {
-    return [...this.windows].flatMap(([gpuId, window]) =>
-      window.blocks(from, Number.POSITIVE_INFINITY).map((block) => ({ gpuId, block })),
-    );
+  *allBlocks(from: number): Generator<{ gpuId: string | null; block: Block }> {
+    for (const [gpuId, window] of this.windows) {
+      for (const block of window.blocks(from, Number.POSITIVE_INFINITY)) yield { gpuId, block };
+    }
   }
 
   private putRow(gpuId: string | null, second: number, row: Row): void {

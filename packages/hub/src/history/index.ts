@@ -66,7 +66,7 @@ export class HistoryService {
   }
 
   /** Stores what the hub saw live of an agent that has vanished, waiting out a database that is down. */
-  keep(hostId: string, blocks: readonly SeenBlock[]): Promise<void> {
+  keep(hostId: string, blocks: Iterable<SeenBlock>): Promise<void> {
     return this.intake.keep(hostId, blocks);
   }
 

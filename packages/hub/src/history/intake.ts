@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import {
   type Block,
   encodeBlock,
@@ -10,6 +10,7 @@ import {
   uploadEnvelopeSchema,
 } from "@warpwatch/model";
 import { type Delivery, type IsOnline, isUnavailable, type Log, type Telemetry } from "@warpwatch/store";
+import pLimit from "p-limit";
 import { CommitQueue, QueueFullError } from "./commit-queue";
 import { blockProblem, describeIssue, judge } from "./judge";
 import { IntakeProgress } from "./progress";
@@ -30,6 +31,8 @@ export class Intake {
   readonly progress = new IntakeProgress();
   private readonly queue: CommitQueue;
   private readonly underWay = new Set<Promise<unknown>>();
+  /** A whole fleet can vanish at once, and encoding all of its minutes takes seconds. */
+  private readonly oneAtATime = pLimit(1);
   private stopping = false;
 
   constructor(
@@ -53,7 +56,7 @@ export class Intake {
     return this.track(answer.finally(() => this.progress.waiting--));
   }
 
-  keep(hostId: string, seen: readonly SeenBlock[]): Promise<void> {
+  keep(hostId: string, seen: Iterable<SeenBlock>): Promise<void> {
     return this.track(this.commitSeen(hostId, seen));
   }
 
@@ -77,11 +80,14 @@ export class Intake {
     return { ok: true, refused: [...refused, ...overLimit] };
   }
 
-  private async commitSeen(hostId: string, seen: readonly SeenBlock[]): Promise<void> {
-    const bounds = this.policy.bounds();
-    const blocks = seen
-      .filter(({ block }) => lastSecondOf(block) !== null && blockProblem(block, bounds) === null)
-      .map(({ gpuId, block }) => ({ gpuId, minute: block.minute, data: Buffer.from(encodeBlock(block)) }));
+  private async commitSeen(hostId: string, seen: Iterable<SeenBlock>): Promise<void> {
+    const blocks = await this.oneAtATime(async () => {
+      await nextTurn();
+      const bounds = this.policy.bounds();
+      return [...seen]
+        .filter(({ block }) => lastSecondOf(block) !== null && blockProblem(block, bounds) === null)
+        .map(({ gpuId, block }) => ({ gpuId, minute: block.minute, data: Buffer.from(encodeBlock(block)) }));
+    });
     if (blocks.length === 0) return;
     const delivery: Delivery = { hostId, blocks, spool: null, refusedCount: 0 };
     for (;;) {
