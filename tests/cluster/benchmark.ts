@@ -1,56 +1,89 @@
-// What a second hub costs: `npm run bench:cluster -- [HOSTS]`. Every made-up host reports to the first hub.
-import { setTimeout as sleep } from "node:timers/promises";
-import { LIVE_NAMESPACE, limits } from "@warpwatch/model";
-import { io } from "socket.io-client";
-import { ADMIN_TOKEN } from "../support/api";
-import { cpuMilliseconds, residentMebibytes } from "../support/cost";
-import { startHubProcess } from "../support/hub-process";
+// What summaries and browsers cost a hub: `npm run bench:cluster -- [HOSTS]`. It plays minutes on a made-up clock.
+import { Mirror } from "../../packages/hub/src/cluster/mirror";
+import { adoptPart, encodePart } from "../../packages/hub/src/cluster/parts";
+import { Peers } from "../../packages/hub/src/cluster/peers";
+import { Publisher } from "../../packages/hub/src/cluster/publisher";
+import { Fleet } from "../../packages/hub/src/fleet/fleet";
+import { FleetFeed } from "../../packages/hub/src/live/fleet-feed";
+import { openStore } from "../../packages/store/src";
+import { busyFleet } from "../support/busy-fleet";
+import { cpuMilliseconds } from "../support/cost";
 import { startPostgres } from "../support/postgres";
-import { cleanUp, startWarpwatch } from "../support/processes";
-import { startRedis } from "../support/redis";
-import { until } from "../support/wait";
+import { repositoryRoot } from "../support/processes";
+import { silentLog } from "../support/shared-postgres";
 
-const hosts = Number(process.argv[2] ?? 250);
-/** Uploads, and the durable copies of summaries, come round once a minute. */
-const WINDOW_SECONDS = 60;
+const count = Number(process.argv[2] ?? 1250);
+const SECONDS = 60;
 
-const [postgres, redis] = await Promise.all([startPostgres(), startRedis()]);
+let now = Date.now();
+Date.now = () => now;
+performance.now = () => now;
+
+const ownMilliseconds = () => Object.values(process.cpuUsage()).reduce((sum, micros) => sum + micros / 1000, 0);
+
+const postgres = await startPostgres();
+const store = await openStore({
+  databaseUrl: postgres.url,
+  dataFolder: "",
+  packageRoot: repositoryRoot,
+  log: silentLog,
+});
+const { fleet, hosts, sampleAll } = busyFleet(count);
+
+/** Does each job once a second for a minute, and prints what it cost in a second. */
+async function play(jobs: Record<string, () => unknown>) {
+  const costs = Object.entries(jobs).map(([name, job]) => ({ name, job, hub: 0, database: 0 }));
+  for (let second = 0; second < SECONDS; second++) {
+    now += 1000;
+    sampleAll(Math.floor(now / 1000));
+    for (const cost of costs) {
+      const [database, hub] = [cpuMilliseconds([postgres.pid()]), ownMilliseconds()];
+      await cost.job();
+      cost.hub += ownMilliseconds() - hub;
+      cost.database += cpuMilliseconds([postgres.pid()]) - database;
+    }
+  }
+  const perSecond = (milliseconds: number) => `${(milliseconds / SECONDS).toFixed(2)} ms/s`;
+  for (const { name, hub, database } of costs) {
+    console.log(`${name}: hub ${perSecond(hub)}, PostgreSQL ${perSecond(database)}`);
+  }
+}
+
 try {
-  const env = { DATABASE_URL: postgres.url, REDIS_URL: redis.url };
-  const [owner, other] = [await startHubProcess({ env }), await startHubProcess({ env })];
-  const pids = {
-    owner: owner.running.child.pid,
-    other: other.running.child.pid,
-    postgres: postgres.pid(),
-    redis: redis.pid(),
-  };
+  console.log(`${count} made-up hosts of 8 GPUs; a pulse has ${encodePart(hosts[0].summary, "pulse").length} bytes`);
+  await store.prisma.host.createMany({
+    data: hosts.map(({ row: { id, name } }) => ({ id, name, secretHash: id, labels: {}, declared: {} })),
+  });
+  const publisher = new Publisher({ store, hubId: "owner" });
+  const publish = (hasPeers: boolean) => publisher.publish(hosts, { hasPeers, isWatched: () => false });
+  const other = { store, hubId: "other", fleet: new Fleet() };
+  const mirror = new Mirror({ ...other, peers: new Peers(other), isOwn: () => false, onRow() {} });
+  await publish(true);
+  await mirror.readAll();
 
-  const measure = async (what: string, settleSeconds: number) => {
-    await sleep(settleSeconds * 1000);
-    const read = () => Object.values(pids).map((pid) => cpuMilliseconds([pid]));
-    const [before, began] = [read(), performance.now()];
-    await sleep(WINDOW_SECONDS * 1000);
-    const seconds = (performance.now() - began) / 1000;
-    const costs = read().map((spent, at) => `${Object.keys(pids)[at]} ${((spent - before[at]) / seconds).toFixed(1)}`);
-    const memory = residentMebibytes([pids.other]).toFixed(0);
-    console.log(`${what}: ms of CPU a second: ${costs.join(", ")}; the other hub holds ${memory} MiB`);
-  };
+  const watched = hosts.slice(0, 100);
+  await play({
+    "publishing for peers": () => publish(true),
+    "mirroring, on each peer": () => mirror.readAll(),
+    [`packing and unpacking ${watched.length} watched hosts' frames`]() {
+      for (const { row, summary } of watched) {
+        adoptPart(other.fleet, other.fleet.host(row.id), "pulse", encodePart(summary, "pulse"));
+      }
+    },
+  });
 
-  await measure("two hubs, no hosts", 10);
-  const { token } = await owner.api.post("/enrolment-tokens", {});
-  startWarpwatch(["simulate", "--hub", owner.url, "--token", token, "--hosts", `${hosts}`]);
-  await until("the hosts", async () => (await other.api.get("/status")).capacity.gpus === 8 * hosts, 600);
-  await measure(`two hubs, ${hosts} hosts of 8 GPUs`, WINDOW_SECONDS);
-
-  const { items } = await other.api.get(`/hosts?limit=${limits.watchedHosts}`);
-  const browser = io(other.url + LIVE_NAMESPACE, { transports: ["websocket"], auth: { token: ADMIN_TOKEN } });
-  browser.emit("watch", { hostIds: items.map(({ id }) => id) });
-  await measure(`and ${items.length} of them watched on the other hub`, 5);
-  browser.disconnect();
-
-  await other.running.stop();
-  await measure("the owner alone", 5);
+  const feed = new FleetFeed(fleet, () => true);
+  const first = JSON.stringify(feed.whole()).length;
+  let bytes = 0;
+  let round = 0;
+  await play({
+    "publishing with no peers": () => round++ % 3 === 0 && publish(false),
+    "the fleet page's updates, for all browsers": () => (bytes += JSON.stringify(feed.tick().part).length),
+  });
+  console.log(
+    `The fleet page gets ${Math.round(first / 1000)} kB at first, then ${Math.round(bytes / SECONDS / 1000)} kB/s`,
+  );
 } finally {
-  await cleanUp();
+  await store.close();
   await postgres.stop();
 }

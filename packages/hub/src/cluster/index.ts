@@ -6,11 +6,11 @@ import type { Fleet } from "../fleet/fleet";
 import type { Ownership } from "../fleet/ownership";
 import type { Viewers } from "../live/viewers";
 import type { Log } from "../log";
+import { inSharedTurns } from "../turns";
 import { Frames } from "./frames";
 import { envelopeSchema, MESSAGES_VERSION, type Message } from "./messages";
 import { OpenMinutes } from "./open-minutes";
-import { RedisLine } from "./redis-line";
-import { inSharedTurns } from "./turns";
+import type { RedisLine } from "./redis-line";
 
 const FLEET_ID_KEY = "fleet-id";
 const WATCHING_MS = 1000;
@@ -60,6 +60,8 @@ export class Cluster {
     const { redisUrl, fleet, viewers, log } = this.parts;
     if (!redisUrl) return;
     const key = `warpwatch:${await this.fleetId()}`;
+    // A lone hub need not hold the client's code.
+    const { RedisLine } = await import("./redis-line");
     this.line = new RedisLine({ url: redisUrl, key, log, hear: (envelope) => this.hear(envelope) });
     const tellWatched = (): void => this.frames.tellWatched(viewers.watchedHostIds());
     fleet.on("sampled", (host) => this.frames.pass(host));

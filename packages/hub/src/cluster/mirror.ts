@@ -1,10 +1,10 @@
 import { setImmediate as yieldTurn } from "node:timers/promises";
 import type { Store } from "@warpwatch/store";
 import type { Fleet, FleetHost } from "../fleet/fleet";
+import { inSharedTurns } from "../turns";
 import { adoptPart } from "./parts";
 import type { Peers } from "./peers";
 import { NOTHING_READ, PartTable, takeSnapshot } from "./tables";
-import { inSharedTurns } from "./turns";
 
 const HOSTS_PER_QUERY = 200;
 const TURN_MS = 4;

@@ -147,6 +147,8 @@ export class Ownership {
     }
     this.awaited.delete(host);
     const online = this.isPeer(host.row.ownerHubId);
+    // Its new owner's word counts from now on.
+    if (online) this.released.delete(host);
     if (online !== host.online) fleet.setOnline(host, online);
   }
 

@@ -86,7 +86,7 @@ export class Updates {
       const isBehind = pending.needsWholeFleet || pending.missedIds.size > 0 || !isReady(viewer);
       if (pending.watch.fleet && isBehind) for (const id of shared?.changedIds ?? []) pending.missedIds.add(id);
       if (!isReady(viewer)) continue;
-      if (!pending.watch.fleet || isBehind) this.send([viewer], this.ownPartOf(viewer), totals);
+      if (!pending.watch.fleet || isBehind) this.send([viewer], this.ownPartOf(viewer, shared?.part), totals);
       else if (pending.urgent) this.send([viewer], shared?.part, totals);
       else alike.push(viewer);
     }
@@ -115,10 +115,11 @@ export class Updates {
     this.gathering = this.urgent.size > 0 ? setTimeout(() => this.sendUrgent(), GATHER_MS) : null;
   }
 
-  /** What a browser lacks of the fleet, beyond what all are told. */
-  private ownPartOf({ pending }: Viewer): FleetPart | undefined {
+  /** What a browser that is new or behind lacks of the fleet. */
+  private ownPartOf({ pending }: Viewer, shared?: FleetPart): FleetPart | undefined {
     if (!pending.watch.fleet) return undefined;
     const part = pending.needsWholeFleet ? this.feed.whole() : this.feed.partAbout(pending.missedIds);
+    if (!pending.needsWholeFleet) part.cells = [...(part.cells ?? []), ...(shared?.cells ?? [])];
     pending.needsWholeFleet = false;
     pending.missedIds.clear();
     return part;

@@ -4,6 +4,7 @@ import type { Prisma, Store } from "@warpwatch/store";
 import type { Fleet, FleetHost } from "../fleet/fleet";
 import type { Log } from "../log";
 import { type Repeating, repeat } from "../repeat";
+import { inSharedTurns } from "../turns";
 import { cohortOf, countedOf, historyOf, type ResultRow, resultOf, standingOf } from "./rows";
 import { settleResults } from "./settle";
 import { Standings } from "./standings";
@@ -26,9 +27,8 @@ export class Results {
   readonly standings = new Standings();
   /** The number of the last result that was read. Null before the first reading. */
   private through: bigint | null = null;
-  private following: Promise<void> = Promise.resolve();
-  /** The turn of `follow` that has yet to begin. */
-  private waiting: Promise<void> | null = null;
+  /** Resolves once everything that was stored before the call is taken into account. */
+  readonly catchUp = inSharedTurns(() => this.follow());
   /** Of the runs whose summary was asked for last, the latest at the end. */
   private readonly tallies = new Map<string, { tally: Tally; filled: Promise<void> }>();
   private readonly reports = new WeakMap<FleetHost, { revision: number; report: Report }>();
@@ -48,17 +48,6 @@ export class Results {
 
   async stop(): Promise<void> {
     await this.repeating?.stop();
-  }
-
-  /** Resolves once everything that was stored before the call is taken into account. Callers that wait share a turn. */
-  catchUp(): Promise<void> {
-    const follow = (): Promise<void> => {
-      this.waiting = null;
-      return this.follow();
-    };
-    this.waiting ??= this.following.then(follow, follow);
-    this.following = this.waiting;
-    return this.waiting;
   }
 
   judge(host: FleetHost): Report {
