@@ -3,6 +3,7 @@
 import { diskFigures, wholeHoursFigure } from "./disk";
 import { prepareEnding } from "./ending";
 import { measureGrowth } from "./growth";
+import { measureHistory } from "./history";
 import { audit } from "./losses";
 import { GPUS_PER_HOST, readOptions } from "./options";
 import { measureReturn } from "./outage";
@@ -12,6 +13,8 @@ import { ratioFigure } from "./rivals";
 import { runSteadyPart } from "./steady";
 import { measureWholeHours, type WholeHours } from "./whole-hours";
 import { sleepUntil } from "./window";
+
+const HISTORY = { gpus: 1000, days: 30 };
 
 const options = readOptions();
 const { stages } = options;
@@ -78,5 +81,15 @@ if (stages.some((stage) => stage !== "disk" && stage !== "history")) {
   await rig?.stop();
 } else {
   await runWholeHours();
+}
+if (stages.includes("history")) {
+  const history = {
+    gpus: Math.min(HISTORY.gpus, options.hosts * GPUS_PER_HOST),
+    days: HISTORY.days,
+    keep: options.keepHistory,
+  };
+  await report.stage("Charts and reports of a month's history", 20, async () =>
+    report.add(...(await measureHistory(history))),
+  );
 }
 await finish(report.hasMissed ? 1 : 0);
