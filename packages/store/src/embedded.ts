@@ -6,7 +6,7 @@ import { messageOf, UserError } from "@warpwatch/model";
 import { layoutIn } from "../embedded/layout.mjs";
 import { findHolder, tryLock } from "../embedded/lock.mjs";
 import { reach, withAddress } from "../embedded/sockets.mjs";
-import { restoreAdvice } from "./backup/daily-files";
+import { withRestoreAdvice } from "./backup/daily-files";
 import { type ProcessOptions, runEmbedded } from "./embedded-process";
 import { OtherReleaseError } from "./errors";
 import type { Database } from "./pool";
@@ -65,7 +65,7 @@ async function start(options: ProcessOptions): Promise<() => Promise<void>> {
   const { dataFolder } = options;
   checkVersion(dataFolder);
   return runEmbedded(options).catch(async (error: unknown) => {
-    throw new UserError(messageOf(error) + (await restoreAdvice(dataFolder)));
+    throw await withRestoreAdvice(error, dataFolder);
   });
 }
 

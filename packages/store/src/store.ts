@@ -1,6 +1,8 @@
 import { resolve } from "node:path";
 import { PrismaPg } from "@prisma/adapter-pg";
+import { withRestoreAdvice } from "./backup/daily-files";
 import { attachEmbedded, openEmbedded } from "./embedded";
+import { OtherReleaseError } from "./errors";
 import { Fence } from "./fence";
 import { PrismaClient } from "./generated/client";
 import { Leases } from "./leases";
@@ -41,7 +43,8 @@ export async function openStore(options: StoreOptions): Promise<Store> {
   const database = await findDatabase(options);
   const fence = await prepare(database, options).catch(async (error: unknown) => {
     await database.close();
-    throw error;
+    const mayBeDamage = database.kind === "embedded" && !(error instanceof OtherReleaseError);
+    throw mayBeDamage ? await withRestoreAdvice(error, resolve(options.dataFolder)) : error;
   });
   const pool = openPool(database, fence);
   const prisma = new PrismaClient({

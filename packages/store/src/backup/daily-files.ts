@@ -1,6 +1,6 @@
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { shellWord } from "@warpwatch/model";
+import { messageOf, shellWord, UserError } from "@warpwatch/model";
 import { layoutIn } from "../../embedded/layout.mjs";
 
 export interface DailyBackup {
@@ -30,10 +30,10 @@ export async function dailyBackupsIn(dataFolder: string): Promise<DailyBackup[]>
   return backups;
 }
 
-/** A sentence to follow the news that the database will not open, if there is a backup to go back to. */
-export async function restoreAdvice(dataFolder: string): Promise<string> {
+/** Why the database will not open, and the way back to a backup if there is one. */
+export async function withRestoreAdvice(error: unknown, dataFolder: string): Promise<unknown> {
   const [latest] = await dailyBackupsIn(dataFolder);
-  if (!latest) return "";
+  if (!latest) return error;
   const command = `warpwatch restore ${shellWord(latest.path)} --data ${shellWord(dataFolder)}`;
-  return ` If it is damaged, go back to the latest daily backup: ${command}`;
+  return new UserError(`${messageOf(error)} If it is damaged, go back to the latest daily backup: ${command}`);
 }

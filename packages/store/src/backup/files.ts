@@ -15,7 +15,8 @@ const mebibytes = (bytes: number): string => `${Math.ceil(bytes / 2 ** 20)} MiB`
 export async function requireRoom(folder: string, bytes: number): Promise<void> {
   const { bavail, bsize, blocks } = await statfs(folder);
   const needed = bytes + Math.min(SPARE_BYTES, (blocks * bsize) / 10);
-  if (bavail * bsize >= needed) return;
+  // Some network file systems have no size to report.
+  if (blocks === 0 || bavail * bsize >= needed) return;
   throw new Error(`the disk of ${folder} is too full: ${mebibytes(bavail * bsize)} free, ${mebibytes(needed)} needed`);
 }
 
