@@ -27,6 +27,16 @@ test.each([
 });
 
 test.each([
+  [900, 1, 1],
+  [3600, 5, 10],
+  [DAY, 120, 300],
+  [7 * DAY, 900, 3600],
+])("%i s get a step of %i s for a GPU's page, and of %i s for a host of eight", (seconds, ofGpu, ofHost) => {
+  const steps = [20, 59].map((traces) => plan(0, { from: NOW - seconds, traces }).grid.stepSeconds);
+  expect(steps).toEqual([ofGpu, ofHost]);
+});
+
+test.each([
   [2, { stepSeconds: 1 }, "stepSeconds", /172800 points for each trace.*stepSeconds=2\./],
   [1, { stepSeconds: 1, traces: 18 }, "stepSeconds", /points in all.*stepSeconds=5\./],
   [7, { stepSeconds: 3601, series: 128, traces: 128 }, "stepSeconds", /stored rows.*stepSeconds=10800\./],

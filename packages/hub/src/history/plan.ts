@@ -22,6 +22,8 @@ export interface Plan {
 const HOUR = 3600;
 const DAY = 86_400;
 const DEFAULT_POINTS = 1000;
+/** A host's charts have a line for each GPU. Their long ranges get fewer points, or one answer would be over 1 MB. */
+const CROWDED = { traces: 32, seconds: HOUR, points: 400 };
 /** Steps of 15 to 30 s are left out: they would decode many times the rows that 60 s needs. */
 const USUAL_STEPS = [1, 2, 5, 10, 60, 120, 300, 900, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR].concat(
   [1, 2, 7, 30, 365, 3650].map((days) => days * DAY),
@@ -43,7 +45,8 @@ export function planRead(demand: Demand, keptFrom: KeptFrom): Plan {
   }
   const usual = USUAL_STEPS.map((step) => planStep(demand, step, keptFrom)).filter((plan) => !excessOf(plan, demand));
   if (stepSeconds === undefined) {
-    const plan = usual.find(({ grid }) => grid.steps <= DEFAULT_POINTS);
+    const isCrowded = demand.traces > CROWDED.traces && to - from >= CROWDED.seconds;
+    const plan = usual.find(({ grid }) => grid.steps <= (isCrowded ? CROWDED.points : DEFAULT_POINTS));
     if (plan) return plan;
     throw HttpProblem.atField(
       400,

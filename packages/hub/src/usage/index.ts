@@ -49,13 +49,16 @@ export class Usage {
     const complete = Math.floor((now - deliverySeconds) / stretchSeconds) * stretchSeconds;
     const from = Math.max(asked.from, Math.ceil(oldestEvent));
     const settled = { from, to: Math.min(asked.to, complete) };
-    const [totals, recent, stays, { currency, rates }, hostRows] = await Promise.all([
-      store.usage.totals(settled, oldestSample, by === "user"),
-      store.usage.totals({ from: Math.max(from, complete), to: asked.to }, oldestSample, by === "user"),
-      this.stays(),
-      this.rates(),
-      store.prisma.host.findMany({ select: { id: true, name: true, labels: true } }),
-    ]);
+    // One query at a time, so that a report holds one connection of the pool.
+    const totals = await store.usage.totals(settled, oldestSample, by === "user");
+    const recent = await store.usage.totals(
+      { from: Math.max(from, complete), to: asked.to },
+      oldestSample,
+      by === "user",
+    );
+    const stays = await this.stays();
+    const { currency, rates } = await this.rates();
+    const hostRows = await store.prisma.host.findMany({ select: { id: true, name: true, labels: true } });
     const hosts = new Map(hostRows.map(({ id, name, labels }) => [id, { name, labels: labels as Labels }]));
     return {
       from: isoOfSecond(asked.from),

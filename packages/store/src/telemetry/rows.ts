@@ -1,7 +1,7 @@
 import { type Block, decodeBlock } from "@warpwatch/model";
 import type { Log } from "../log";
 import type { Queryable } from "../pool";
-import { ArrayPick, type PickedRow } from "./array-pick";
+import { type PageReader, pickFromArrays } from "./array-pick";
 import { type Key, keyColumns, type StoredRow, unlessDamaged } from "./context";
 import type { FleetReadings } from "./fleet-sum";
 import type { HourRow } from "./hours";
@@ -11,6 +11,7 @@ import type { Tally } from "./tally";
 import { FLEET_SERIES, type Span } from "./tiers";
 
 const LAST_MINUTE = 2 ** 31 - 1;
+const STORED_ROW = `series_id AS "seriesId", minute, data`;
 
 /** Pages are sized so that decoding one holds the event loop for a few milliseconds. */
 const pageRows = { seconds: 150, minutes: 60, hours: 750, fleet: 2000, stale_hours: 5000 } as const;
@@ -23,8 +24,8 @@ export class Rows {
   ) {}
 
   async *blocks(seriesId: number, span: Span): AsyncGenerator<Block> {
-    for await (const row of this.scan<Omit<StoredRow, "seriesId">>("seconds", "data", seriesId, span)) {
-      const block = unlessDamaged(this.log, { ...row, seriesId }, decodeBlock);
+    for await (const row of this.scan("seconds", seriesId, span, this.columns<StoredRow>(STORED_ROW))) {
+      const block = unlessDamaged(this.log, row, decodeBlock);
       if (block) yield block;
     }
   }
@@ -34,39 +35,41 @@ export class Rows {
     span: Span,
     wanted?: (number: number) => boolean,
   ): AsyncGenerator<{ minute: number; tallies: Tally[] }> {
-    for await (const row of this.scan<Omit<StoredRow, "seriesId">>("minutes", "data", seriesId, span)) {
-      const tallies = unlessDamaged(this.log, { ...row, seriesId }, (data) => decodePack(data, row.minute, wanted));
+    for await (const row of this.scan("minutes", seriesId, span, this.columns<StoredRow>(STORED_ROW))) {
+      const tallies = unlessDamaged(this.log, row, (data) => decodePack(data, row.minute, wanted));
       if (tallies) yield { minute: row.minute, tallies };
     }
   }
 
   /** Rows have only those of the `wanted` metrics that they know. */
-  async *hours(seriesId: number, span: Span, wanted: readonly number[]): AsyncGenerator<HourRow> {
-    const pick = new ArrayPick(["counts", "minima", "means", "maxima"], wanted);
-    for await (const row of this.scan<PickedRow>("hours", pick.sql, seriesId, span)) yield pick.read(row);
+  hours(seriesId: number, span: Span, wanted: readonly number[]): AsyncGenerator<HourRow> {
+    const arrays = ["counts", "minima", "means", "maxima"] as const;
+    return this.scan("hours", seriesId, span, pickFromArrays(this.sql, arrays, wanted));
   }
 
-  async *fleetMinutes(span: Span, wanted: readonly number[]): AsyncGenerator<FleetReadings> {
-    const pick = new ArrayPick(["readings"], wanted);
-    for await (const row of this.scan<PickedRow>("fleet", pick.sql, FLEET_SERIES, span)) yield pick.read(row);
+  fleetMinutes(span: Span, wanted: readonly number[]): AsyncGenerator<FleetReadings> {
+    return this.scan("fleet", FLEET_SERIES, span, pickFromArrays(this.sql, ["readings"], wanted));
   }
 
   /** The hours whose summaries lack some of their seconds. */
   staleHours(seriesId: number, span: Span): AsyncGenerator<{ minute: number }> {
-    return this.scan("stale_hours", "series_id", seriesId, span);
+    return this.scan("stale_hours", seriesId, span, this.columns("minute"));
+  }
+
+  private columns<Row extends { minute: number }>(list: string): PageReader<Row> {
+    return async (page, values) => (await this.sql.query<Row>(`SELECT ${list} ${page}`, values)).rows;
   }
 
   private async *scan<Row extends { minute: number }>(
     table: keyof typeof pageRows,
-    columns: string,
     seriesId: number,
     span: Span,
+    readPage: PageReader<Row>,
   ): AsyncGenerator<Row> {
-    const text = `SELECT minute, ${columns} FROM ${tableOf(table)}
-      WHERE series_id = $1 AND minute >= $2 AND minute < $3 ORDER BY minute LIMIT $4`;
+    const page = `FROM ${tableOf(table)} WHERE series_id = $1 AND minute >= $2 AND minute < $3 ORDER BY minute LIMIT $4`;
     const to = Math.min(span.to, LAST_MINUTE);
     for (let from = span.from; from < to; ) {
-      const { rows } = await this.sql.query<Row>(text, [seriesId, from, to, pageRows[table]]);
+      const rows = await readPage(page, [seriesId, from, to, pageRows[table]]);
       for (const row of rows) yield row;
       from = (rows[pageRows[table] - 1]?.minute ?? to) + 1;
     }
