@@ -1,8 +1,12 @@
+import { deepStrictEqual } from "node:assert";
+import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { capturedBlock } from "../../../../tests/support/captured-blocks";
+import { damaged, fuzz } from "../../../../tests/support/fuzz-bytes";
 import { gpuMetrics } from "../metrics";
 import { layoutOf } from "../readings";
-import { CodecError } from "./bits";
+import { BitWriter, CodecError } from "./bits";
 import { type Block, emptyBlock, implausibilityOf, lastSecondOf, mergeBlocks, setRow } from "./block";
 import { decodeBlock, encodeBlock } from "./codec";
 import { MAX_STORED } from "./integers";
@@ -33,9 +37,39 @@ function utilisation(minute: number, bySecond: Record<number, number>): Block {
   return made;
 }
 
+/** Columns that follow one walk, in steps of their own size and with noise, as a GPU's metrics do. */
+const related = fc
+  .tuple(
+    fc.array(fc.oneof(fc.constant(0), fc.integer({ min: -900, max: 900 })), { minLength: 60, maxLength: 60 }),
+    fc.array(fc.tuple(fc.integer({ min: -9000, max: 9000 }), fc.constantFrom(0, 1, 5)), { maxLength: 20 }),
+  )
+  .map(([steps, followers]): Block => {
+    const walk = steps.map((_, second) => steps.slice(0, second).reduce((sum, step) => sum + step, 0));
+    const columns = followers.map(([gain, noise], at) => ({
+      number: at + 1,
+      scale: gpuMetrics[0].scale,
+      values: Float64Array.from(walk, (level, second) => level * gain + noise * (second % (at + 2)) + 0),
+    }));
+    return { minute: 5, columns };
+  });
+
+/** The clone gives fast-check's records a prototype. Vitest's own comparison is far slower on typed arrays. */
+const roundTrip = (original: Block) => deepStrictEqual(decodeBlock(encodeBlock(original)), structuredClone(original));
+
 describe("the block codec", () => {
   test("gives back every block, gaps included", () => {
-    fc.assert(fc.property(block, (original) => void expect(decodeBlock(encodeBlock(original))).toEqual(original)));
+    fc.assert(fc.property(fc.oneof(block, related), roundTrip), { numRuns: 200 });
+  });
+
+  test("keeps a real H200's changing loads in under 0.4 bytes a value", () => {
+    const blocks = Array.from({ length: 28 }, (_, minute) => capturedBlock(minute));
+    for (const captured of blocks) roundTrip(captured);
+    const bytes = blocks.reduce((sum, captured) => sum + encodeBlock(captured).length, 0);
+    expect(bytes / (blocks.flatMap(({ columns }) => columns).length * 60)).toBeLessThan(0.4);
+  });
+
+  test.each([0.5, MAX_STORED + 1, 2 ** 32, Number.POSITIVE_INFINITY])("refuses to store %d", (value) => {
+    expect(() => encodeBlock(utilisation(5, { 0: 1, 1: value }))).toThrow(`${value} cannot be stored`);
   });
 
   test("refuses a block that is cut short or followed by more", () => {
@@ -49,25 +83,26 @@ describe("the block codec", () => {
   });
 
   test("turns damaged bytes into a CodecError or a block that can be stored again", () => {
-    fc.assert(
-      fc.property(block, fc.nat(), fc.integer({ min: 1, max: 255 }), (original, at, flip) => {
-        const bytes = encodeBlock(original);
-        bytes[at % bytes.length] ^= flip;
-        let decoded: Block;
-        try {
-          decoded = decodeBlock(bytes);
-        } catch (error) {
-          return void expect(error).toBeInstanceOf(CodecError);
-        }
-        expect(decodeBlock(encodeBlock(decoded))).toEqual(decoded);
-      }),
-      { numRuns: 500 },
-    );
+    const valid = [capturedBlock(0), ...fc.sample(block, 10), ...fc.sample(related, 10)].map(encodeBlock);
+    expect(fuzz(damaged(fc.constantFrom(...valid)), decodeBlock, CodecError, roundTrip)).toBeGreaterThan(20);
+  });
+
+  test("refuses a count of columns that would take much memory, before taking it", () => {
+    const out = new BitWriter();
+    out.bits(1, 8);
+    out.bits(5, 32);
+    out.natural(2 ** 31);
+    expect(() => decodeBlock(out.finish())).toThrow("a block holds at most 128 metrics");
   });
 
   test("keeps version 1's bytes", () => {
     const original = utilisation(29_970_000, { 0: 97, 1: 100, 59: 0 });
     expect(Buffer.from(encodeBlock(original)).toString("hex")).toBe("0101c94e505b0000000000000044c2513833c0");
+    expect(
+      createHash("sha1")
+        .update(encodeBlock(capturedBlock(0)))
+        .digest("hex"),
+    ).toBe("67cba30fdc72045fec2fa50f00f3fdccc9543cb6");
   });
 
   test("names a codec version that it does not know", () => {

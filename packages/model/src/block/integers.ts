@@ -57,7 +57,10 @@ export class IntegerWriter {
     }
     out.signed(first);
     out.natural(divisor);
-    if (divisor > 0) this.writeSteps(divisor > 1 ? steps.map((step) => (step / divisor) | 0) : steps);
+    if (divisor === 0) return;
+    for (let index = 0; divisor > 1 && index < steps.length; index++)
+      steps[index] = ((steps[index] ?? 0) / divisor) | 0;
+    this.writeSteps(steps);
   }
 
   private writeSteps(steps: number[]): void {
@@ -140,8 +143,13 @@ function inRange(value: number): number {
   return value;
 }
 
-const unexplained = (steps: number[], guide: Guide): number[] =>
-  steps.map((step, index) => (step - predicted(guide.steps[index] ?? 0, guide.gain)) | 0);
+function unexplained(steps: readonly number[], guide: Guide): number[] {
+  const residuals = new Array<number>(steps.length);
+  for (let index = 0; index < steps.length; index++) {
+    residuals[index] = ((steps[index] ?? 0) - predicted(guide.steps[index] ?? 0, guide.gain)) | 0;
+  }
+  return residuals;
+}
 
 const commonDivisor = (a: number, b: number): number => (b === 0 ? a : commonDivisor(b, a % b));
 

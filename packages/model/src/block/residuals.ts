@@ -50,15 +50,19 @@ function runOf(naturals: number[]): Run {
 const SPARSE_HEADER_BITS = 10;
 
 export function cheapestCoding(residuals: readonly number[]): Coding {
-  const all = runOf(residuals.map(zigzag));
-  const dense = { runs: [all], bits: all.bits };
+  const naturals = new Array<number>(residuals.length);
   let zeros = 0;
-  for (const residual of residuals) if (residual === 0) zeros++;
+  for (let index = 0; index < residuals.length; index++) {
+    naturals[index] = zigzag(residuals[index] ?? 0);
+    if (naturals[index] === 0) zeros++;
+  }
+  const all = runOf(naturals);
+  const dense = { runs: [all], bits: all.bits };
   if (zeros * 2 < residuals.length) return dense;
   const gaps: number[] = [];
   const others: number[] = [];
   let gap = 0;
-  for (const natural of all.naturals) {
+  for (const natural of naturals) {
     if (natural > 0) {
       gaps.push(gap);
       others.push(natural - 1);

@@ -1,6 +1,9 @@
+import { deepStrictEqual } from "node:assert";
 import { CodecError, emptyColumn, MAX_STORED } from "@warpwatch/model";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { capturedBlock } from "../../../../tests/support/captured-blocks";
+import { damaged, fuzz } from "../../../../tests/support/fuzz-bytes";
 import { decodePack, encodePack } from "./pack";
 import { summariseHour } from "./tally";
 
@@ -26,26 +29,32 @@ test("a pack gives back exactly its counts, minima, sums and maxima", () => {
   fc.assert(
     fc.property(hours, (tallies) => {
       const pack = encodePack(tallies);
-      expect(decodePack(pack, HOUR)).toEqual(tallies);
-      expect(decodePack(pack, HOUR, (number) => number === 8)).toEqual(tallies.filter(({ number }) => number === 8));
+      deepStrictEqual(decodePack(pack, HOUR), tallies);
+      deepStrictEqual(
+        decodePack(pack, HOUR, (number) => number === 8),
+        tallies.filter(({ number }) => number === 8),
+      );
     }),
   );
 });
 
-test("a pack that is cut or extended is refused, and a changed byte never raises anything but a CodecError", () => {
+test("a pack that is cut or extended is refused", () => {
   fc.assert(
     fc.property(hours, fc.nat(), fc.nat(255), (tallies, place, byte) => {
       const pack = encodePack(tallies);
       expect(() => decodePack(pack.subarray(0, place % pack.length), HOUR)).toThrow(CodecError);
       expect(() => decodePack(Buffer.concat([pack, Buffer.of(byte)]), HOUR)).toThrow(CodecError);
-      pack[place % pack.length] = byte;
-      try {
-        decodePack(pack, HOUR);
-      } catch (error) {
-        expect(error).toBeInstanceOf(CodecError);
-      }
     }),
   );
+});
+
+test("damaged bytes give a CodecError or a pack that can be stored again", () => {
+  const blocks = Array.from({ length: 60 }, (_, minute) => capturedBlock(HOUR + minute));
+  const real = summariseHour(HOUR, blocks, []).slice(5, 8);
+  const packs = damaged(fc.constantFrom(...[real, ...fc.sample(hours, 5)].map(encodePack)));
+  const decode = (bytes: Buffer) => decodePack(bytes, HOUR);
+  const accepted = fuzz(packs, decode, CodecError, (tallies) => deepStrictEqual(decode(encodePack(tallies)), tallies));
+  expect(accepted).toBeGreaterThan(20);
 });
 
 test("the bytes of version 1 never change", () => {
