@@ -1,38 +1,42 @@
-import type { Browser, Page } from "@playwright/test";
+import type { Page } from "@playwright/test";
 
 export interface Tasks {
-  longestMs: number;
-  /** Unlike the time above, these leave out waiting for a busy machine's processor. */
-  longestCpuMs: number;
+  /** Null when none took 50 ms, the least that a browser reports. */
+  longestMs: number | null;
+  /** Of the page's main thread. Unlike the time above, it leaves out waiting for a busy machine's processor. */
   cpuMs: number;
 }
 
-interface TraceEvent {
-  name: string;
-  pid: number;
-  tid: number;
-  /** Microseconds on the clock, and on the thread. */
-  dur?: number;
-  tdur?: number;
-  args?: { name?: string };
-}
+export type PageMeter = Awaited<ReturnType<typeof meterOf>>;
 
-export const mergeTasks = (all: Tasks[]): Tasks => ({
-  longestMs: all.reduce((most, { longestMs }) => Math.max(most, longestMs), 0),
-  longestCpuMs: all.reduce((most, { longestCpuMs }) => Math.max(most, longestCpuMs), 0),
-  cpuMs: all.reduce((sum, { cpuMs }) => sum + cpuMs, 0),
-});
+/** Call before the page is opened. It takes no trace, which would slow the page that it measures. */
+export async function meterOf(page: Page) {
+  await page.addInitScript(`
+    window.longTasks = [];
+    new PerformanceObserver((list) => longTasks.push(...list.getEntries().map((task) => task.duration)))
+      .observe({ type: "longtask" });`);
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  const takeLongTasks = () => page.evaluate<number[]>("longTasks.splice(0)");
 
-/** The tasks of the page's main thread while `work` goes on, from Chromium's trace. */
-export async function traceTasks(browser: Browser, page: Page, work: () => Promise<unknown>): Promise<Tasks> {
-  await browser.startTracing(page, { categories: ["disabled-by-default-devtools.timeline"] });
-  await work();
-  const events: TraceEvent[] = JSON.parse((await browser.stopTracing()).toString()).traceEvents;
-  const threadOf = ({ pid, tid }: TraceEvent) => `${pid}/${tid}`;
-  const main = new Set(events.filter(({ args }) => args?.name === "CrRendererMain").map(threadOf));
-  const tasks = events.filter((event) => event.name === "RunTask" && main.has(threadOf(event)));
-  if (tasks.length === 0) throw new Error("Chromium's trace holds no task of the page.");
-  return mergeTasks(
-    tasks.map(({ dur = 0, tdur = 0 }) => ({ longestMs: dur / 1000, longestCpuMs: tdur / 1000, cpuMs: tdur / 1000 })),
-  );
+  /** Since the page was opened. */
+  async function cpuMs(): Promise<number> {
+    const { metrics } = await session.send("Performance.getMetrics");
+    return 1000 * (metrics.find(({ name }) => name === "TaskDuration")?.value ?? Number.NaN);
+  }
+
+  return {
+    cpuMs,
+    async tasksDuring(work: () => Promise<unknown>): Promise<Tasks> {
+      await takeLongTasks();
+      const before = await cpuMs();
+      await work();
+      const long = await takeLongTasks();
+      return { longestMs: long.length > 0 ? Math.max(...long) : null, cpuMs: (await cpuMs()) - before };
+    },
+    async heapBytes(): Promise<number> {
+      await session.send("HeapProfiler.collectGarbage");
+      return (await session.send("Runtime.getHeapUsage")).usedSize;
+    },
+  };
 }

@@ -1,10 +1,10 @@
 // The fleet page in Chromium, against a hub that has its fleet already.
 import { randomUUID } from "node:crypto";
-import { type Browser, chromium, type Page } from "@playwright/test";
+import { chromium, type Page } from "@playwright/test";
 import { apiAt } from "../support/api";
 import { chromiumOptions } from "../support/chromium";
 import type { Figure } from "./figures";
-import { mergeTasks, type Tasks, traceTasks } from "./page-tasks";
+import { meterOf, type PageMeter, type Tasks } from "./page-tasks";
 
 export interface FleetPageOptions {
   url: string;
@@ -30,28 +30,27 @@ export async function measureFleetPage(options: FleetPageOptions): Promise<Figur
     const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
     page.setDefaultTimeout(DEADLINE_MS);
     await page.request.post(`${options.url}/api/v1/session`, { data: account, failOnStatusCode: true });
-    return await measure(browser, page, options);
+    return await measure(page, options);
   } finally {
     await browser.close();
     await api.send("DELETE", `/users/${user.id}`);
   }
 }
 
-async function measure(browser: Browser, page: Page, { url, gpus, seconds }: FleetPageOptions): Promise<Figure[]> {
+async function measure(page: Page, { url, gpus, seconds }: FleetPageOptions): Promise<Figure[]> {
   const socket = { bytes: 0 };
   page.on("websocket", (opened) =>
     opened.on("framereceived", ({ payload }) => (socket.bytes += Buffer.byteLength(payload))),
   );
-  let usableMs = 0;
-  const loading = await traceTasks(browser, page, async () => {
-    usableMs = await open(page, url, gpus);
-  });
+  const meter = await meterOf(page);
+  const usableMs = await open(page, url, gpus);
+  const loadingCpuMs = await meter.cpuMs();
   const firstBytes = socket.bytes;
   const openedAt = performance.now();
 
   const phases = new Map<string, Tasks>();
-  for (const [name, use] of Object.entries(uses)) phases.set(name, await traceTasks(browser, page, () => use(page)));
-  const { tasks, heaps } = await leaveOpen(browser, page, seconds);
+  for (const [name, use] of Object.entries(uses)) phases.set(name, await meter.tasksDuring(() => use(page)));
+  const { tasks, heaps } = await leaveOpen(page, meter, seconds);
   phases.set("left alone", tasks);
   const bytesPerSecond = ((socket.bytes - firstBytes) * 1000) / (performance.now() - openedAt);
   // A page that has lost its feed would meet every target.
@@ -65,15 +64,15 @@ async function measure(browser: Browser, page: Page, { url, gpus, seconds }: Fle
   return [
     {
       measure: `Fleet page at ${gpus.toLocaleString("en")} GPUs: usable, from a cold cache`,
-      measured: `${(usableMs / 1000).toFixed(2)} s (${Math.round(loading.cpuMs)} ms of CPU; ${Math.round(firstBytes / 1000)} kB on the socket)`,
+      measured: `${(usableMs / 1000).toFixed(2)} s (${Math.round(loadingCpuMs)} ms of CPU; ${Math.round(firstBytes / 1000)} kB on the socket)`,
       target: "2 s",
       met: usableMs <= TARGETS.usableMs,
     },
-    ...[...phases].map(([name, { longestMs, longestCpuMs }]) => ({
+    ...[...phases].map(([name, { longestMs }]) => ({
       measure: `Fleet page: longest task, ${name}`,
-      measured: `${Math.round(longestMs)} ms (${Math.round(longestCpuMs)} ms of CPU)`,
+      measured: longestMs === null ? "under 50 ms" : `${Math.round(longestMs)} ms`,
       target: "100 ms",
-      met: longestMs <= TARGETS.taskMs,
+      met: longestMs === null || longestMs <= TARGETS.taskMs,
     })),
     {
       measure: "Fleet page: main thread, left alone",
@@ -162,15 +161,15 @@ const uses: Record<string, (page: Page) => Promise<void>> = {
     ]),
 };
 
-/** The collections are forced, so they fall outside the traces. */
-async function leaveOpen(browser: Browser, page: Page, seconds: number): Promise<{ tasks: Tasks; heaps: number[] }> {
-  const session = await page.context().newCDPSession(page);
-  const spells: Tasks[] = [];
+/** The collections are forced, so they do not count as the page's tasks. */
+async function leaveOpen(page: Page, meter: PageMeter, seconds: number): Promise<{ tasks: Tasks; heaps: number[] }> {
+  const tasks: Tasks = { longestMs: null, cpuMs: 0 };
   const heaps: number[] = [];
   for (let reading = 0; reading < HEAP_READINGS; reading++) {
-    spells.push(await traceTasks(browser, page, () => page.waitForTimeout((seconds * 1000) / HEAP_READINGS)));
-    await session.send("HeapProfiler.collectGarbage");
-    heaps.push((await session.send("Runtime.getHeapUsage")).usedSize);
+    const { longestMs, cpuMs } = await meter.tasksDuring(() => page.waitForTimeout((seconds * 1000) / HEAP_READINGS));
+    if (longestMs !== null) tasks.longestMs = Math.max(tasks.longestMs ?? 0, longestMs);
+    tasks.cpuMs += cpuMs;
+    heaps.push(await meter.heapBytes());
   }
-  return { tasks: mergeTasks(spells), heaps };
+  return { tasks, heaps };
 }
