@@ -12,8 +12,8 @@ test("the status page tells how the hub is doing, and an admin is led there when
   await page.getByRole("link", { name: "Status" }).click();
   await expect(card("Ingest")).toContainText(/Samples a second[1-9]/);
   await expect(card("Lag")).toContainText(/at most \d+ (s|min) behind/);
-  await expect(card("Database")).toContainText(/Growth a daynot known yet.*embedded.*Free space[\d.]+ [MGT]iB/);
-  await expect(card("Agent versions")).toContainText(/same as the hub.*trainer/);
+  await expect(card("Database")).toContainText(/Growth a daytoo early.*embedded.*Free space[\d.]+ [MGT]iB/);
+  await expect(card("Agent versions")).toContainText(/current.*trainer/);
   await expect(card("Move to PostgreSQL")).toBeHidden();
 
   // The hub's own tests enrol that many GPUs.

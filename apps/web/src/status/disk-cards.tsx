@@ -9,43 +9,43 @@ import { Status } from "../ui/status";
 import { type Column, Table } from "../ui/table";
 import { Term } from "../ui/term";
 
-const NOT_YET = <Muted>not known yet</Muted>;
+const TOO_EARLY = <Muted>too early</Muted>;
 const NONE = <Muted>–</Muted>;
 /** A daily backup that is older than this has missed its turn. */
 const OLD_BACKUP_SECONDS = 2 * DAY;
 
-const bytesOrNotYet = (bytes: number | null): ReactNode => (bytes === null ? NOT_YET : formatValue("bytes", bytes));
+const forecastBytes = (bytes: number | null): ReactNode => (bytes === null ? TOO_EARLY : formatValue("bytes", bytes));
 
-const tierNames: Record<TierUse["tier"], string> = {
+const tierNames: Record<TierUse["tier"], ReactNode> = {
   seconds: "Seconds",
   minutes: "Minutes",
   hours: "Hours",
-  other: "Events, jobs and the rest",
+  other: <Term means="Everything but samples: events, jobs, results, alerts and settings.">Other</Term>,
 };
 
 const GROWTH_MEANS = "Measured over the last day. It takes three hours of readings to tell.";
 const LEVEL_MEANS = "The most that it will hold at this growth, once retention removes as much as arrives.";
 
 const columns: Column<TierUse>[] = [
-  { name: "Tier", fit: "wrap", cell: ({ tier }) => tierNames[tier] },
+  { name: "Tier", cell: ({ tier }) => tierNames[tier] },
   { name: "Size", fit: "end", cell: ({ bytes }) => formatValue("bytes", bytes) },
   {
     name: "Growth a day",
     heading: <Term means={GROWTH_MEANS}>Growth a day</Term>,
     fit: "end",
-    cell: ({ growthBytesPerDay }) => bytesOrNotYet(growthBytesPerDay),
+    cell: ({ growthBytesPerDay }) => forecastBytes(growthBytesPerDay),
   },
   { name: "Kept", fit: "end", cell: ({ keptDays }) => (keptDays === null ? NONE : counted(keptDays, "day")) },
   {
     name: "Levels off at",
     heading: <Term means={LEVEL_MEANS}>Levels off at</Term>,
     fit: "end",
-    cell: ({ keptDays, levelBytes }) => (keptDays === null ? NONE : bytesOrNotYet(levelBytes)),
+    cell: ({ keptDays, levelBytes }) => (keptDays === null ? NONE : forecastBytes(levelBytes)),
   },
 ];
 
 function fullOn({ willFill, fullAt }: DiskUse, now: number): ReactNode {
-  if (fullAt === null) return willFill === null ? NOT_YET : <Status tone="good">never, at this growth</Status>;
+  if (fullAt === null) return willFill === null ? TOO_EARLY : <Status tone="good">never, at this growth</Status>;
   const at = secondsOf(fullAt);
   return <Status tone="warning">{`${formatDate(at)}, in ${formatDuration(at - now)}`}</Status>;
 }
@@ -88,8 +88,8 @@ export function DiskCards({ status }: { status: HubStatus }): ReactNode {
         <Facts
           facts={[
             ["Size", formatValue("bytes", disk.bytes), "Its tables and indexes."],
-            ["Growth a day", bytesOrNotYet(disk.growthBytesPerDay), GROWTH_MEANS],
-            ["Levels off at", bytesOrNotYet(disk.levelBytes), LEVEL_MEANS],
+            ["Growth a day", forecastBytes(disk.growthBytesPerDay), GROWTH_MEANS],
+            ["Levels off at", forecastBytes(disk.levelBytes), LEVEL_MEANS],
             ...databaseFacts(status),
           ]}
         />

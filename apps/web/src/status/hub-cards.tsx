@@ -68,14 +68,14 @@ export function HubsCard({ status }: { status: HubStatus }): ReactNode {
 }
 
 const standings: Record<NonNullable<AgentVersion["standing"]>, ReactNode> = {
-  behind: <Status tone="plain">behind the hub</Status>,
-  same: <Status tone="good">same as the hub</Status>,
-  ahead: <Status tone="plain">ahead of the hub</Status>,
+  behind: <Status tone="plain">behind</Status>,
+  same: <Status tone="good">current</Status>,
+  ahead: <Status tone="plain">ahead</Status>,
 };
 
 const versionColumns: Column<AgentVersion>[] = [
   { name: "Version", cell: ({ version }) => version },
-  { name: "Standing", cell: ({ standing }) => (standing ? standings[standing] : <Muted>cannot be compared</Muted>) },
+  { name: "Standing", cell: ({ standing }) => (standing ? standings[standing] : <Muted>unknown</Muted>) },
   { name: "Hosts", fit: "end", cell: ({ hosts }) => formatNumber(hosts) },
   { name: "Which", fit: "wrap", cell: ({ examples, hosts }) => <HostLinks hosts={examples} total={hosts} /> },
 ];
