@@ -64,27 +64,23 @@ async function pack(folder: string): Promise<string> {
 }
 
 let checkout: string;
-let tarball: string;
+let packing: Promise<string> | undefined;
+
+/** Packed when first asked for, so that `-- -t git` costs one build. */
+const tarball = () => (packing ??= pack(checkout));
 
 beforeAll(async () => {
   checkout = await clone();
-  tarball = await pack(checkout);
 });
 afterAll(async () => {
   killInstalledAgents();
   await cleanUp();
 });
 
-test("the tarball is small, and the same after a setup", async () => {
-  expect(statSync(tarball).size).toBeLessThan(LARGEST_TARBALL_MIB * 2 ** 20);
-  await outputOf(npm(thisNode, checkout, ["run", "setup"]));
-  expect(readFileSync(await pack(checkout)).equals(readFileSync(tarball))).toBe(true);
-});
-
 const ways = [
-  { from: "a tarball", make: () => install(thisNode, tarball, "local"), nodes: [thisNode] },
-  { from: "a tarball, with -g", make: () => install(otherNode, tarball, "global"), nodes: [otherNode] },
   { from: "git", make: () => install(otherNode, `git+file://${checkout}`, "local"), nodes: [thisNode, otherNode] },
+  { from: "a tarball", make: async () => install(thisNode, await tarball(), "local"), nodes: [thisNode] },
+  { from: "a tarball, with -g", make: async () => install(otherNode, await tarball(), "global"), nodes: [otherNode] },
 ];
 
 describe.each(ways)("installed from $from", ({ make, nodes }) => {
@@ -152,6 +148,13 @@ describe.each(ways)("installed from $from", ({ make, nodes }) => {
       expect(await demo.stop()).toBe(0);
     });
   });
+});
+
+test("the tarball is small, and the same after a setup", async () => {
+  const first = await tarball();
+  expect(statSync(first).size).toBeLessThan(LARGEST_TARBALL_MIB * 2 ** 20);
+  await outputOf(npm(thisNode, checkout, ["run", "setup"]));
+  expect(readFileSync(await pack(checkout)).equals(readFileSync(first))).toBe(true);
 });
 
 test("npm ci builds nothing, and npm start then serves, on the other Node.js", async () => {
