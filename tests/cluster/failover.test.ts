@@ -3,7 +3,6 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { LIVE_NAMESPACE, type Update } from "@warpwatch/model";
-import { startSimulation } from "@warpwatch/simulator";
 import { io } from "socket.io-client";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { readTally } from "../bench/made";
@@ -13,7 +12,7 @@ import { ADMIN_TOKEN, apiAt } from "../support/api";
 import { startHubProcess } from "../support/hub-process";
 import { lacksNginx, startNginx } from "../support/nginx";
 import { lacksPostgres, queryAt } from "../support/postgres";
-import { cleanUp, scratchFolder } from "../support/processes";
+import { cleanUp, scratchFolder, startWarpwatch } from "../support/processes";
 import { lacksRedis, startRedis } from "../support/redis";
 import { sharedDatabaseUrl } from "../support/shared-postgres";
 import { until } from "../support/wait";
@@ -84,15 +83,8 @@ describe.skipIf(lacksPostgres() || lacksRedis() || lacksNginx())("two hubs behin
 
     const tallyFile = join(scratchFolder(), "tally");
     const { token } = await api.post("/enrolment-tokens", {});
-    const simulation = startSimulation({
-      hubUrl: nginx.url,
-      token,
-      hosts: HOSTS,
-      gpusPerHost: 1,
-      idle: true,
-      tallyFile,
-    });
-    onTestFinished(() => simulation.stop());
+    const fleet = ["--hosts", `${HOSTS}`, "--gpus", "1", "--idle", "--tally", tallyFile];
+    startWarpwatch(["simulate", "--hub", nginx.url, "--token", token, ...fleet]);
     for (const hub of hubs) await until("every host on both hubs", () => areAllOnline(hub));
     expect(await Promise.all(hubs.map(ownedBy))).not.toContain(0);
     const states = new Set<string>();

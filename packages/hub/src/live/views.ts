@@ -7,12 +7,17 @@ import {
   hostMetrics,
   type Labels,
   type LiveSample,
+  readerOf,
 } from "@warpwatch/model";
 import type { Fleet, FleetHost } from "../fleet/fleet";
 import { stateOf, statusOf } from "../fleet/views";
 import { loadAveragesOf, loadCellOf, verdictOf } from "../load/views";
 
 const MEBIBYTE = 2 ** 20;
+const utilizationIn = readerOf("utilizationPercent");
+const memoryIn = readerOf("memoryUsedBytes");
+const powerIn = readerOf("powerWatts");
+const celsiusIn = readerOf("temperatureCelsius");
 
 export function outlineOf(fleet: Fleet, host: FleetHost): HostOutline {
   const { id, name, labels, simulated, enrolmentTokenId } = host.row;
@@ -42,13 +47,15 @@ export function cellsOf(fleet: Fleet, host: FleetHost): HostCells | null {
   if (!sample) return null;
   const present = fleet.gpusOf(host);
   const gpus = present.map(({ id }): GpuCell => {
-    const { utilizationPercent, memoryUsedBytes, powerWatts, temperatureCelsius } = fromRow(
-      gpuMetrics,
-      sample.gpus.get(id) ?? [],
-    );
-    const memory = memoryUsedBytes === null ? null : memoryUsedBytes / MEBIBYTE;
-    const watts = powerWatts === null ? null : Math.round(powerWatts);
-    return [utilizationPercent, memory, watts, temperatureCelsius, verdictOf(host, id), loadCellOf(host, [{ id }])];
+    const row = sample.gpus.get(id);
+    const [bytes, watts] = [memoryIn(row), powerIn(row)];
+    const readings = [
+      utilizationIn(row),
+      bytes && bytes / MEBIBYTE,
+      watts && Math.round(watts),
+      celsiusIn(row),
+    ] as const;
+    return [...readings, verdictOf(host, id), loadCellOf(host, [{ id }])];
   });
   return [host.row.id, sample.second, fromRow(hostMetrics, sample.host).cpuPercent, gpus, loadCellOf(host, present)];
 }
