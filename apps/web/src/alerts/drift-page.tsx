@@ -12,8 +12,9 @@ import { Button, TextLink } from "../ui/controls";
 import { Fetched } from "../ui/fetched";
 import { Fold, Folds } from "../ui/fold";
 import { Card, Muted, Row, Unseen } from "../ui/layout";
+import { LongTable } from "../ui/long-table";
 import { Notice, Status, Tag } from "../ui/status";
-import { type Column, Table } from "../ui/table";
+import type { Column } from "../ui/table";
 import styles from "./alerts.module.css";
 import { More } from "./lines";
 import { isFault, tones } from "./standing";
@@ -70,7 +71,7 @@ function Hosts({ group }: { group: DriftGroup }): ReactNode {
   return (
     <>
       {error && <Notice tone="fault">{error.message}</Notice>}
-      <Table
+      <LongTable
         label={[gpuName, group.group ?? []].flat().join(" ")}
         columns={[hostColumn, ...columns.map(columnOf)]}
         items={hosts}

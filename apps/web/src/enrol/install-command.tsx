@@ -5,7 +5,7 @@ import { modelsOf } from "../fleet/model";
 import { counted } from "../lib/format";
 import { hostPath } from "../lib/paths";
 import { formatMoment, secondsOf } from "../lib/time";
-import { useFleet } from "../live/hooks";
+import { useOutlines } from "../live/hooks";
 import { Segments } from "../ui/controls";
 import { Copyable } from "../ui/copyable";
 import { Muted, Row, Stack } from "../ui/layout";
@@ -53,13 +53,16 @@ export function InstallCommand({ token: created }: { token: CreatedEnrolmentToke
   );
 }
 
+/** One token may enrol a whole cluster. */
+const MOST_ARRIVALS = 10;
+
 export function Arrivals({ tokenId, onLeave }: { tokenId: string; onLeave(): void }): ReactNode {
-  const hosts = [...(useFleet()?.values() ?? [])].filter(({ outline }) => outline.enrolmentTokenId === tokenId);
+  const hosts = useOutlines().filter(({ enrolmentTokenId }) => enrolmentTokenId === tokenId);
   return (
     <div role="status" aria-label="Arrivals">
       <Stack>
         {hosts.length === 0 && <strong>Waiting for the host to connect…</strong>}
-        {hosts.map(({ outline: { id, name, gpus } }) => (
+        {hosts.slice(0, MOST_ARRIVALS).map(({ id, name, gpus }) => (
           <Row key={id}>
             <Link href={hostPath(id)} onClick={onLeave}>
               <Status tone="good">{name} has joined</Status>
@@ -67,6 +70,7 @@ export function Arrivals({ tokenId, onLeave }: { tokenId: string; onLeave(): voi
             <Muted>{modelsOf(gpus)}</Muted>
           </Row>
         ))}
+        {hosts.length > MOST_ARRIVALS && <Muted>and {counted(hosts.length - MOST_ARRIVALS, "other host")}</Muted>}
       </Stack>
     </div>
   );

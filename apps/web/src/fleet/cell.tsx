@@ -1,7 +1,7 @@
 import { verdictLabels, verdictMeanings } from "@warpwatch/model";
 import { OctagonAlert, TriangleAlert } from "lucide-react";
 import Link from "next/link";
-import type { CSSProperties, ReactNode } from "react";
+import { type CSSProperties, memo, type ReactNode } from "react";
 import { describeBadge } from "../alerts/badge";
 import { formatMemory, formatValue, gpuTitle, NOT_REPORTED, shareOf, shortModel } from "../lib/format";
 import { gpuPath } from "../lib/paths";
@@ -47,7 +47,7 @@ export function describeGpu(gpu: GpuView): string[] {
   ].filter((line) => typeof line === "string");
 }
 
-export function Cell({ gpu }: { gpu: GpuView }): ReactNode {
+export const Cell = memo(function Cell({ gpu }: { gpu: GpuView }): ReactNode {
   const shares = {
     "--busy": (gpu.utilizationPercent ?? 0) / 100,
     "--memory": shareOf(gpu.memoryUsedBytes, gpu.memoryTotalBytes) ?? 0,
@@ -80,4 +80,4 @@ export function Cell({ gpu }: { gpu: GpuView }): ReactNode {
       {gravity && gpu.alerts && <Unseen>{describeBadge(gpu.alerts)}</Unseen>}
     </Link>
   );
-}
+});

@@ -54,7 +54,7 @@ export function HostList({ groups, view }: { groups: Group[]; view: "rows" | "he
     getItemKey: (at) => items[at]?.key ?? at,
     estimateSize: () => ROW_PIXELS,
     scrollMargin: top,
-    overscan: 8,
+    overscan: 4,
   });
   return (
     <section ref={list} className={styles.list} aria-label="Hosts" style={{ height: virtualizer.getTotalSize() }}>

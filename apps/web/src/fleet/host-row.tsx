@@ -1,5 +1,5 @@
 import Link from "next/link";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { Badge } from "../alerts/badge";
 import { formatValue } from "../lib/format";
 import { labelPairs } from "../lib/labels";
@@ -22,7 +22,8 @@ function Condition({ host }: { host: HostView }): ReactNode {
   return host.cpuPercent !== null && `CPU ${formatValue("percent", Math.round(host.cpuPercent))}`;
 }
 
-export function HostRow({ host }: { host: HostView }): ReactNode {
+/** Memoised, since the list renders again at each step of a scroll. */
+export const HostRow = memo(function HostRow({ host }: { host: HostView }): ReactNode {
   const facts = [modelsOf(host.gpus), ...labelPairs(host.labels)];
   return (
     <article className={styles.host} aria-label={host.name}>
@@ -65,4 +66,4 @@ export function HostRow({ host }: { host: HostView }): ReactNode {
       )}
     </article>
   );
-}
+});

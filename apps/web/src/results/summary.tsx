@@ -1,11 +1,11 @@
 import type { Run, RunSummary } from "@warpwatch/model";
 import type { ReactNode } from "react";
 import { formatNumber, shortModel } from "../lib/format";
-import { LongTable } from "../runs/long-table";
 import { rankingPath, runHostPath } from "../runs/paths";
 import { probeTitle } from "../runs/words";
 import { TextLink } from "../ui/controls";
 import { Card, Row } from "../ui/layout";
+import { LongTable } from "../ui/long-table";
 import { Status } from "../ui/status";
 import type { Column } from "../ui/table";
 import { deviceLabel, formatMeasured, formatShare } from "./figures";

@@ -7,9 +7,9 @@ import { formatDuration, secondsOf } from "../lib/time";
 import { Facts } from "../ui/facts";
 import { Fetched } from "../ui/fetched";
 import { Card, Muted } from "../ui/layout";
+import { LongTable } from "../ui/long-table";
 import { Notice, Status } from "../ui/status";
 import { type Draft, requestOf } from "./draft";
-import { LongTable } from "./long-table";
 import { probeTitle } from "./words";
 
 const TYPING_MILLISECONDS = 300;

@@ -1,8 +1,8 @@
 import { type ComponentProps, type ReactNode, useState } from "react";
 import { formatNumber } from "../lib/format";
-import { Button } from "../ui/controls";
-import { Muted, Row } from "../ui/layout";
-import { Table } from "../ui/table";
+import { Button } from "./controls";
+import { Muted, Row } from "./layout";
+import { Table } from "./table";
 
 const ROWS = 100;
 
