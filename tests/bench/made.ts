@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { TallyLine, Total } from "../../packages/simulator/src/tally";
+import { sum } from "../support/cost";
 
 export function addTo(totals: Map<number, Total>, minute: number, { values, checksum }: Total): void {
   const earlier = totals.get(minute) ?? { values: 0, checksum: 0 };
@@ -15,11 +16,11 @@ export function readTally(path: string) {
   return {
     minutes,
     taken: lines.flatMap(({ taken }) => taken),
-    /** Between two times in milliseconds, to the second. */
-    valuesWithin: (from: number, to: number) =>
-      lines
-        .filter(({ at }) => at > from && at <= to)
-        .flatMap((line) => line.minutes)
-        .reduce((sum, [, { values }]) => sum + values, 0),
+    /** Values a millisecond, from the first line to the last between two times. */
+    rateWithin(from: number, to: number): number {
+      const [first, ...rest] = lines.filter(({ at }) => at >= from && at <= to);
+      const values = sum(rest.flatMap((line) => line.minutes).map(([, total]) => total.values));
+      return values / ((rest.at(-1)?.at ?? Number.NaN) - first?.at);
+    },
   };
 }

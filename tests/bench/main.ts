@@ -1,5 +1,6 @@
 // The hub's benchmark. docs/performance.md has the method.
 
+import { cleanUp } from "../support/processes";
 import { diskFigures, wholeHoursFigure } from "./disk";
 import { prepareEnding } from "./ending";
 import { measureGrowth } from "./growth";
@@ -79,6 +80,8 @@ if (stages.some((stage) => stage !== "disk" && stage !== "history")) {
   const rig = await report.stage(`${options.hosts} hosts arrive`, 7, () => startRig(options));
   if (rig) await runFleet(rig).catch((error) => report.fail("The fleet", error));
   await rig?.stop();
+  // What a failed stage left would disturb the next.
+  await cleanUp();
 } else {
   await runWholeHours();
 }

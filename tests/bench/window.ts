@@ -42,7 +42,7 @@ export async function measureWindow(rig: Rig, minutes: number, rival?: Running) 
   const [from, to] = [before.at, after.at];
   const cores = (name: keyof typeof before) => (after[name] - before[name]) / (to - from);
   const due = (rig.hosts * VALUES_PER_HOST * (to - from)) / 1000;
-  const madeShare = rig.made().valuesWithin(from, to) / due;
+  const madeShare = (rig.made().rateWithin(from, to) * (to - from)) / due;
   return {
     from,
     to,
