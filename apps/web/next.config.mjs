@@ -3,6 +3,11 @@ export default {
   poweredByHeader: false,
   agentRules: false,
   images: { unoptimized: true },
-  // Both only cost build time: nothing reads the maps, and CI builds once.
-  experimental: { turbopackSourceMaps: false, turbopackFileSystemCacheForBuild: !process.env.CI },
+  experimental: {
+    // An installed package is read-only.
+    isrFlushToDisk: false,
+    // Both only cost build time: nothing reads the maps, and CI builds once.
+    turbopackSourceMaps: false,
+    turbopackFileSystemCacheForBuild: !process.env.CI,
+  },
 };
