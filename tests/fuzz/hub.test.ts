@@ -95,12 +95,12 @@ describe("the hub survives an agent's damaged", () => {
   test("handshake", async () => {
     const { layouts } = agent.hello;
     const short = { host: layouts.host.slice(0, 1), gpu: layouts.gpu.slice(0, 1) };
-    for (const hello of fc.sample(
-      damagedJson({ ...agent.hello, layouts: short, name: "other", secret: randomUUID() }),
-      cases(30),
-    )) {
+    const valid = { ...agent.hello, layouts: short, name: "other", secret: randomUUID() };
+    // socket.io itself hangs up on anything but an object.
+    const hellos = damagedJson(valid).filter((hello) => hello?.constructor === Object);
+    for (const hello of fc.sample(hellos, cases(30))) {
       const link = await hub
-        .connect(AGENT_NAMESPACE, hello ?? {})
+        .connect(AGENT_NAMESPACE, hello)
         .catch((error) => void expect(error.code).not.toBe("unavailable"));
       await link?.socket
         .emit("facts", { ...facts, revision: 1 })
