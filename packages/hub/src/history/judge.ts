@@ -2,6 +2,7 @@ import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import {
   type Block,
   CodecError,
+  ColumnRoom,
   decodeBlock,
   type HostEvent,
   hostEventSchema,
@@ -63,13 +64,17 @@ export function blockProblem(block: Block, { now, oldestSample }: Bounds): strin
   return timeProblem(lastSecondOf(block) ?? now, now, oldestSample) ?? implausibilityOf(block);
 }
 
+/** A block is judged in one go, and only its bytes are kept. */
+const room = new ColumnRoom();
+
 /** The block, the reason to refuse it, or null when it holds nothing. */
 function judgeBlock(item: unknown, bounds: Bounds): ValidBlock | string | null {
   const parsed = uploadedBlockSchema.safeParse(item);
   if (!parsed.success) return describeIssue(parsed.error, "block");
   const data = Buffer.from(parsed.data.data, "base64");
   try {
-    const block = decodeBlock(data);
+    room.clear();
+    const block = decodeBlock(data, room);
     if (block.columns.length === 0) return null;
     return blockProblem(block, bounds) ?? { gpuId: parsed.data.gpuId, minute: block.minute, data };
   } catch (error) {

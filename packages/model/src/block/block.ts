@@ -4,6 +4,8 @@ import { MAX_STORED } from "./integers";
 import { sameScale } from "./scale";
 
 export const SECONDS_PER_BLOCK = 60;
+const COLUMN_BYTES = SECONDS_PER_BLOCK * Float64Array.BYTES_PER_ELEMENT;
+const NO_BUFFER = new ArrayBuffer(0);
 
 export interface Column {
   /** The metric's permanent number. */
@@ -26,16 +28,36 @@ export function emptyColumn(number: number, scale: Scale): Column {
   return { number, scale, values: new Float64Array(SECONDS_PER_BLOCK).fill(Number.NaN) };
 }
 
-/** Gives `count` arrays of unknown seconds, one by one. They share a buffer, which costs more to make than to fill. */
-export function unknownSeconds(count: number): (index: number) => Float64Array {
-  const { buffer } = new Float64Array(count * SECONDS_PER_BLOCK).fill(Number.NaN);
-  return (index) =>
-    new Float64Array(buffer, index * SECONDS_PER_BLOCK * Float64Array.BYTES_PER_ELEMENT, SECONDS_PER_BLOCK);
+/** Memory for columns' values. They share buffers, which cost more to make and to collect than to fill. */
+export class ColumnRoom {
+  private readonly columns: Float64Array[] = [];
+  private buffer = NO_BUFFER;
+  private taken = 0;
+
+  constructor(private readonly columnsPerBuffer = 20) {}
+
+  /** A minute of unknown values. */
+  take(): Float64Array {
+    return (this.columns[this.taken++] ?? this.grow()).fill(Number.NaN);
+  }
+
+  /** Hands the same memory out again, so the blocks that are in it must be done with. */
+  clear(): void {
+    this.taken = 0;
+  }
+
+  private grow(): Float64Array {
+    const place = this.columns.length % this.columnsPerBuffer;
+    if (place === 0) this.buffer = new ArrayBuffer(this.columnsPerBuffer * COLUMN_BYTES);
+    const values = new Float64Array(this.buffer, place * COLUMN_BYTES, SECONDS_PER_BLOCK);
+    this.columns.push(values);
+    return values;
+  }
 }
 
 export function emptyBlock(minute: number, layout: Readonly<Layout>): Block {
-  const valuesAt = unknownSeconds(layout.length);
-  return { minute, columns: layout.map(({ number, scale }, index) => ({ number, scale, values: valuesAt(index) })) };
+  const room = new ColumnRoom(layout.length);
+  return { minute, columns: layout.map(({ number, scale }) => ({ number, scale, values: room.take() })) };
 }
 
 /** Puts a row, in the layout that the block was made with, at `second` since 1970. */

@@ -7,7 +7,7 @@ import { damaged, fuzz } from "../../../../tests/support/fuzz-bytes";
 import { gpuMetrics } from "../metrics";
 import { layoutOf } from "../readings";
 import { BitWriter, CodecError } from "./bits";
-import { type Block, emptyBlock, implausibilityOf, lastSecondOf, mergeBlocks, setRow } from "./block";
+import { type Block, ColumnRoom, emptyBlock, implausibilityOf, lastSecondOf, mergeBlocks, setRow } from "./block";
 import { decodeBlock, encodeBlock } from "./codec";
 import { MAX_STORED } from "./integers";
 
@@ -59,6 +59,18 @@ const roundTrip = (original: Block) => deepStrictEqual(decodeBlock(encodeBlock(o
 describe("the block codec", () => {
   test("gives back every block, gaps included", () => {
     fc.assert(fc.property(fc.oneof(block, related), roundTrip), { numRuns: 200 });
+  });
+
+  test("blocks that share a room stay apart, and none shows through after it is cleared", () => {
+    const room = new ColumnRoom(4);
+    fc.assert(
+      fc.property(fc.array(block, { maxLength: 3 }), (blocks) => {
+        room.clear();
+        const decoded = blocks.map((original) => decodeBlock(encodeBlock(original), room));
+        deepStrictEqual(decoded, structuredClone(blocks));
+      }),
+      { numRuns: 30 },
+    );
   });
 
   test("keeps a real H200's changing loads in under 0.4 bytes a value", () => {

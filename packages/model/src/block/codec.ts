@@ -1,6 +1,6 @@
 import { limits } from "../limits";
 import { BitReader, BitWriter, CodecError } from "./bits";
-import { type Block, type Column, unknownSeconds } from "./block";
+import { type Block, type Column, ColumnRoom } from "./block";
 import { IntegerReader, IntegerWriter, type Places } from "./integers";
 import { allPlaces, readPlaces, writePlaces } from "./places";
 import { readScale, writeScale } from "./scale";
@@ -31,8 +31,8 @@ export function encodeBlock(block: Block): Uint8Array {
   return out.finish();
 }
 
-/** Throws a CodecError for anything but a whole block. */
-export function decodeBlock(bytes: Uint8Array): Block {
+/** Throws a CodecError for anything but a whole block. Those who read many and keep none lend a `room`. */
+export function decodeBlock(bytes: Uint8Array, room?: ColumnRoom): Block {
   const input = new BitReader(bytes);
   const version = input.bits(8);
   if (version !== BLOCK_CODEC_VERSION) throw new CodecError(`block codec ${version} is unknown to this release`);
@@ -40,14 +40,14 @@ export function decodeBlock(bytes: Uint8Array): Block {
   const count = input.natural();
   if (count > limits.metricsPerSeries) throw new CodecError(`a block holds at most ${limits.metricsPerSeries} metrics`);
   const integers = new IntegerReader(input);
-  const valuesAt = unknownSeconds(count);
+  const memory = room ?? new ColumnRoom(count);
   const columns: Column[] = [];
   let number = 0;
   let seconds = allPlaces;
   while (columns.length < count) {
     number += input.natural() + 1;
     if (number > limits.metricNumber) throw new CodecError(`metric numbers end at ${limits.metricNumber}`);
-    const column = { number, scale: readScale(input), values: valuesAt(columns.length) };
+    const column = { number, scale: readScale(input), values: memory.take() };
     seconds = readPlaces(input, seconds);
     integers.read(column.values, seconds);
     columns.push(column);

@@ -40,7 +40,7 @@ async function mergeIntoStored(sql: Queryable, log: Log, incoming: Map<string, S
 
 function merged(log: Log, first: StoredRow, second: StoredRow): StoredRow {
   if (first.data.equals(second.data)) return first;
-  const earlier = unlessDamaged(log, first, decodeBlock);
+  const earlier = unlessDamaged(log, first, (data) => decodeBlock(data));
   if (!earlier) return second;
   const { minute, columns } = mergeBlocks(earlier, decodeBlock(second.data));
   // A block with more metrics could not be read back. Here too the first to be written win.

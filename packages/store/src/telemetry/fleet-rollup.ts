@@ -1,4 +1,4 @@
-import { decodeBlock, gpuMetrics } from "@warpwatch/model";
+import { ColumnRoom, decodeBlock, gpuMetrics } from "@warpwatch/model";
 import { inTransaction, type Queryable } from "../pool";
 import { type Context, type StoredRow, unlessDamaged } from "./context";
 import { addFleetRow, type FleetRow, FleetSum } from "./fleet-sum";
@@ -8,7 +8,7 @@ import { minutesOfHour, Tally } from "./tally";
 import { FLEET_SERIES, hourAt, hourStart } from "./tiers";
 
 /** Adding up a page holds the event loop for a few milliseconds. */
-const SERIES_PER_PAGE = 200;
+const SERIES_PER_PAGE = 150;
 /** After this long, what is done is saved and the rest waits for the next call. */
 const SLICE_MS = 500;
 
@@ -46,6 +46,7 @@ export async function rollUpFleet(context: Context, settled: number): Promise<bo
 
 async function sumMinute({ pool, log }: Context, minute: number): Promise<FleetRow> {
   const sum = new FleetSum(minute);
+  const room = new ColumnRoom();
   for (let after: number | undefined = 0; after !== undefined; ) {
     const { rows }: { rows: { seriesId: number; data: StoredRow["data"] | null }[] } = await pool.query(
       `SELECT id AS "seriesId", (SELECT data FROM telemetry.seconds WHERE series_id = id AND minute = $1) AS data
@@ -53,7 +54,8 @@ async function sumMinute({ pool, log }: Context, minute: number): Promise<FleetR
       [minute, after, SERIES_PER_PAGE],
     );
     for (const { seriesId, data } of rows) {
-      const block = data && unlessDamaged(log, { seriesId, minute, data }, decodeBlock);
+      room.clear();
+      const block = data && unlessDamaged(log, { seriesId, minute, data }, (bytes) => decodeBlock(bytes, room));
       if (block) sum.add(block);
     }
     after = rows[SERIES_PER_PAGE - 1]?.seriesId;

@@ -1,3 +1,4 @@
+import { ColumnRoom } from "@warpwatch/model";
 import { inTransaction } from "../pool";
 import {
   type Context,
@@ -40,9 +41,11 @@ export async function rollUpHours({ pool, partitions, log }: Context, settled: n
       const earlierPacks = new Map((await findRows(sql, "minutes", claimed)).map((row) => [keyOf(row), row]));
       const packs: StoredRow[] = [];
       const hours: (HourRow & { series_id: number })[] = [];
+      const room = new ColumnRoom();
       // A series at a time, so that the event loop turns between them and only one's seconds are in memory.
       for (const { seriesId, minute } of claimed) {
-        const blocks = await collect(new Rows(sql, log).blocks(seriesId, hourAt(minute)));
+        room.clear();
+        const blocks = await collect(new Rows(sql, log).blocks(seriesId, hourAt(minute), room));
         const earlier = earlierPacks.get(keyOf({ seriesId, minute }));
         const tallies = summariseHour(minute, blocks, (earlier && unlessDamaged(log, earlier, decodePack)) ?? []);
         packs.push({ seriesId, minute, data: encodePack(tallies) });

@@ -1,4 +1,4 @@
-import { type Block, decodeBlock } from "@warpwatch/model";
+import { type Block, type ColumnRoom, decodeBlock } from "@warpwatch/model";
 import type { Log } from "../log";
 import type { Queryable } from "../pool";
 import { type PageReader, pickFromArrays } from "./array-pick";
@@ -23,9 +23,9 @@ export class Rows {
     private readonly log: Log,
   ) {}
 
-  async *blocks(seriesId: number, span: Span): AsyncGenerator<Block> {
+  async *blocks(seriesId: number, span: Span, room?: ColumnRoom): AsyncGenerator<Block> {
     for await (const row of this.scan("seconds", seriesId, span, this.columns<StoredRow>(STORED_ROW))) {
-      const block = unlessDamaged(this.log, row, decodeBlock);
+      const block = unlessDamaged(this.log, row, (data) => decodeBlock(data, room));
       if (block) yield block;
     }
   }
