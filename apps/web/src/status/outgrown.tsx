@@ -17,7 +17,7 @@ const REFRESH = { refreshInterval: 300_000 };
 const SERVER = "postgresql://warpwatch:PASSWORD@localhost/warpwatch";
 
 function describe({ gpus, maxGpus }: Capacity): string {
-  return `The fleet has ${counted(gpus, "GPU")}, and the embedded database carries ${formatNumber(maxGpus ?? 0)}. Past that, charts slow down and history falls behind.`;
+  return `The fleet has ${counted(gpus, "GPU")}, and the embedded database carries ${formatNumber(maxGpus ?? 0)}. It serves one query at a time, and each backup copies all of it.`;
 }
 
 /** On every other page, for those who can do something about it. */
