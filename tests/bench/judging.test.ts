@@ -1,8 +1,11 @@
 import { join } from "node:path";
-import { gpuMetrics, hostMetrics, toRow } from "@warpwatch/model";
+import { fromRow, gpuMetrics, hostMetrics, toRow } from "@warpwatch/model";
 import { afterAll, expect, test } from "vitest";
+import { uniformFleet } from "../../packages/simulator/src/fleet";
+import { MadeUpHost } from "../../packages/simulator/src/made-up-host";
 import { seriesKeyOf, Tally } from "../../packages/simulator/src/tally";
 import { cleanUp, scratchFolder } from "../support/processes";
+import { Exposition } from "./exposition";
 import { lossFigure } from "./losses";
 import { readTally } from "./made";
 import { trendFigure } from "./memory";
@@ -54,6 +57,20 @@ test("memory is flat after a warm-up and through collections, but not with a slo
     ).met;
   expect(isFlat((second) => Math.min(400, 100 + 2 * second) + (second % 40))).toBe(true);
   expect(isFlat((second) => 400 + second / 30)).toBe(false);
+});
+
+test("a scrape shows the simulator's values of its second, in their units", () => {
+  const host = () => new MadeUpHost({ ...uniformFleet(1, 2)[0], work: ["starved"] }, 1, 0);
+  const exposition = new Exposition(host(), 1_800_000_000, 20);
+  for (const second of [0, 7, 8, 19]) {
+    const text = `${exposition.at(second)}`;
+    const made = fromRow(gpuMetrics, host().sampleAt(1_800_000_000 + second).rows?.gpus[1] ?? []);
+    const shown = gpuMetrics.map(({ name, prometheusName }) => {
+      const number = text.match(`\n${prometheusName}\\{gpu="1",.*\\} +(\\S+)\n`)?.[1];
+      return [name, number === undefined ? null : Number(number)];
+    });
+    expect(Object.fromEntries(shown)).toEqual({ ...made, verdictFlags: expect.any(Number) });
+  }
 });
 
 test("a tally that cannot be written is refused by name", () => {

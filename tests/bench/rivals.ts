@@ -5,7 +5,7 @@ import { gpuMetrics, hostMetrics } from "@warpwatch/model";
 import { residentMebibytes } from "../support/cost";
 import { freePort, scratchFolder, startProcess } from "../support/processes";
 import { until } from "../support/wait";
-import { startFeeder } from "./feeder";
+import { type Feed, startFeeder } from "./feeder";
 import type { Figure } from "./figures";
 import { aside, counted } from "./report";
 import type { Rig } from "./rig";
@@ -88,9 +88,9 @@ export interface Contest {
 }
 
 /** Lets a rival scrape the fleet's values, while the hub takes the same from the simulator. */
-export async function runContest(rig: Rig, rival: Rival, minutes: number): Promise<Contest> {
-  const feeder = await startFeeder(rig.hosts);
-  const targets = feeder.names.map((name) => ({
+export async function runContest(rig: Rig, rival: Rival, feed: Feed, minutes: number): Promise<Contest> {
+  const feeder = await startFeeder(feed);
+  const targets = [...feed.keys()].map((name) => ({
     targets: [feeder.address],
     labels: { __metrics_path__: `/${name}`, instance: `${name}:9400` },
   }));

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ADMIN_TOKEN } from "../support/api";
 import { sum } from "../support/cost";
+import { prepareFeed } from "./feeder";
 import { latencyFigures } from "./latency";
 import { followMemory, peakFigure, peakMemoryOf, trendFigure } from "./memory";
 import { GPUS_PER_HOST, type Options } from "./options";
@@ -11,11 +12,12 @@ import { type Contest, contestFigures, prometheus, runContest, victoriaMetrics }
 import { describeWindow, measureWindow, WARM_UP_SECONDS } from "./window";
 
 /** Two cores cannot carry the scrapers and a browser at once, so they take turns, for these shares of the run. */
-const TURNS = [
-  { stage: "prometheus", rival: prometheus, share: 1 / 6 },
-  { stage: "victoria", rival: victoriaMetrics, share: 1 / 6 },
+const SHARES = { rival: 1 / 6, page: 1 / 10 };
+const MOST_RIVAL_MINUTES = 5;
+const RIVALS = [
+  ["prometheus", prometheus],
+  ["victoria", victoriaMetrics],
 ] as const;
-const PAGE_SHARE = 1 / 10;
 
 /** What shows that the hub did all of its work meanwhile. */
 async function conditionsOf(rig: Rig): Promise<string> {
@@ -30,32 +32,39 @@ async function conditionsOf(rig: Rig): Promise<string> {
   return `${connected()} browsers' sockets; ${pages.served} pages served, ${pages.failed} failed; ${refused} blocks or events refused; ${complaints} warnings in the hub's log`;
 }
 
+async function warmUpAndContend(rig: Rig, { stages, minutes }: Options, report: Report): Promise<Contest[]> {
+  const rivals = RIVALS.filter(([stage]) => stages.includes(stage));
+  const length = Math.min(MOST_RIVAL_MINUTES, Math.ceil(SHARES.rival * minutes));
+  const [feed] = await Promise.all([
+    prepareFeed(rivals.length > 0 ? rig.hosts : 0, 60 * (length + 1)),
+    sleep(WARM_UP_SECONDS * 1000),
+  ]);
+  const contests: Contest[] = [];
+  for (const [, rival] of rivals) {
+    await report.stage(`${rival.name} scrapes for ${length} min`, length + 4, async () => {
+      const contest = await runContest(rig, rival, feed, length);
+      contests.push(contest);
+      report.add(...contestFigures(contest));
+    });
+  }
+  return contests;
+}
+
 /** The fleet reports without a fault. After the scrapers' and the page's turns, the rest of the time is quiet. */
 export async function runSteadyPart(rig: Rig, options: Options, report: Report) {
   const { stages, minutes } = options;
   const began = Date.now();
   const endMemory = followMemory(rig);
-  await sleep(WARM_UP_SECONDS * 1000);
-  const warmAt = Date.now();
-
-  const contests: Contest[] = [];
-  for (const { rival, share } of TURNS.filter(({ stage }) => stages.includes(stage))) {
-    const length = Math.ceil(share * minutes);
-    await report.stage(`${rival.name} scrapes for ${length} min`, length + 4, async () => {
-      const contest = await runContest(rig, rival, length);
-      contests.push(contest);
-      report.add(...contestFigures(contest));
-    });
-  }
+  const contests = await warmUpAndContend(rig, options, report);
 
   if (stages.includes("page") && options.pages) {
     const page = {
       url: rig.url,
       token: ADMIN_TOKEN,
       gpus: rig.hosts * GPUS_PER_HOST,
-      seconds: PAGE_SHARE * minutes * 60,
+      seconds: SHARES.page * minutes * 60,
     };
-    await report.stage("The fleet page in Chromium, with no scraper running", PAGE_SHARE * minutes + 4, async () =>
+    await report.stage("The fleet page in Chromium, with no scraper running", SHARES.page * minutes + 4, async () =>
       report.add(...(await measureFleetPage(page))),
     );
   }
@@ -63,7 +72,10 @@ export async function runSteadyPart(rig: Rig, options: Options, report: Report) 
   const left = Math.max(1, Math.round(minutes - (Date.now() - began) / 60_000));
   const quiet = await report.stage(`The hub alone for ${left} min`, left + 2, async () => {
     const window = await measureWindow(rig, left);
-    report.add(aside("CPU of hub and Postgres, alone", describeWindow(window)), ...latencyFigures(rig, window, warmAt));
+    report.add(
+      aside("CPU of hub and Postgres, alone", describeWindow(window)),
+      ...latencyFigures(rig, window, began + WARM_UP_SECONDS * 1000),
+    );
     return window;
   });
   const readings = endMemory();
