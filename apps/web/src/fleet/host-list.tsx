@@ -1,6 +1,7 @@
 import { useWindowVirtualizer } from "@tanstack/react-virtual";
 import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { counted, formatNumber, formatValue } from "../lib/format";
+import { useGradually } from "../lib/use-gradually";
 import { Muted } from "../ui/layout";
 import type { Group } from "./filter";
 import styles from "./fleet.module.css";
@@ -9,6 +10,7 @@ import { HostRow } from "./host-row";
 import { totalsOf } from "./totals";
 
 const ROW_PIXELS = 72;
+const ROWS_PER_FRAME = 4;
 
 interface Item {
   key: string;
@@ -56,17 +58,22 @@ export function HostList({ groups, view }: { groups: Group[]; view: "rows" | "he
     scrollMargin: top,
     overscan: 4,
   });
+  const inView = virtualizer.getVirtualItems();
+  const drawn = useGradually(
+    inView.map(({ key }) => key),
+    ROWS_PER_FRAME,
+  );
   return (
     <section ref={list} className={styles.list} aria-label="Hosts" style={{ height: virtualizer.getTotalSize() }}>
-      {virtualizer.getVirtualItems().map(({ key, index, start }) => (
+      {inView.map(({ key, index, start, size }) => (
         <div
           key={key}
           ref={virtualizer.measureElement}
           data-index={index}
           className={styles.item}
-          style={{ top: start - top }}
+          style={{ top: start - top, height: drawn.has(key) ? undefined : size }}
         >
-          {items[index]?.render()}
+          {drawn.has(key) && items[index]?.render()}
         </div>
       ))}
     </section>

@@ -38,6 +38,8 @@ export class LiveConnection {
   readonly #watches = new Set<Watch>();
   #runWatch: RunWatch | null = null;
   #socket: Socket<HubToBrowser, BrowserToHub> | null = null;
+  /** The last watch sent on this connection, as JSON. */
+  #sentWatch = "";
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(now: number) {
@@ -63,6 +65,7 @@ export class LiveConnection {
     this.#socket = socket;
     socket.on("connect", () => {
       this.#expectUpdate();
+      this.#sentWatch = "";
       this.#sendWatch();
     });
     socket.on("update", (update) => this.#receive(update));
@@ -118,7 +121,10 @@ export class LiveConnection {
 
   #sendWatch(): void {
     if (!this.#socket?.connected) return;
-    this.#socket.emit("watch", this.#state.paused ? { fleet: false, hostIds: [] } : this.#wanted());
+    const watch = this.#state.paused ? { fleet: false, hostIds: [] } : this.#wanted();
+    // The hub answers each with all that is watched, which for a large fleet is megabytes.
+    if (JSON.stringify(watch) !== this.#sentWatch) this.#socket.emit("watch", watch);
+    this.#sentWatch = JSON.stringify(watch);
     this.#socket.emit("watchRuns", { runIds: this.#state.paused ? [] : (this.#runWatch?.runIds ?? []) });
   }
 
