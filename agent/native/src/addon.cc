@@ -3,6 +3,7 @@
 #include "cuda/calls.h"
 #include "cuda/devices.h"
 #include "drm_holders.h"
+#include "host_meter.h"
 #include "lane_binding.h"
 #include "lookups.h"
 #include "nvml/driver.h"
@@ -42,6 +43,7 @@ Napi::Object init(Napi::Env env, Napi::Object exports) {
   exports["tryLock"] = Napi::Function::New(env, tryLock);
   exports["replaceProcess"] = Napi::Function::New(env, replaceProcess);
   exports["confine"] = Napi::Function::New(env, confine);
+  exports["openHostMeter"] = Napi::Function::New(env, openHostMeter);
   exports["ask"] = Napi::Function::New(env, askLanes);
   exports["openSysfsLane"] = Napi::Function::New(env, openLane<sysfsWork>);
   exports["openOpenclUsersLane"] = Napi::Function::New(env, openOpenclUsersLane);

@@ -2,6 +2,7 @@ import { messageOf, UserError } from "@warpwatch/model";
 import { findBuilt } from "../files/built";
 import type { CudaDevice, CudaLibrary } from "./cuda";
 import type { DrmHoldersAnswer, TextOrErrno } from "./drm";
+import type { HostMeter } from "./host";
 import type { DriverAnswer, GpuAnswer } from "./nvml";
 import type { OpenclHandle, OpenclLibrary, OpenclQueue, OpenclUsersAnswer } from "./opencl";
 import type { References } from "./references";
@@ -28,6 +29,7 @@ export interface Addon {
    * ends. True when there was something to take: the other threads then still have it, until `replaceProcess`.
    */
   confine(): boolean;
+  openHostMeter(proc: string): HostMeter;
   /** Puts a question to each lane that is not busy, and calls `done` once all of those have answered. */
   ask(lanes: Lane[], questions: string[][], done: () => void): void;
   /** Answers paths with the first 16 KiB of each file, as Latin-1. */

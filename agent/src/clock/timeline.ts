@@ -56,7 +56,14 @@ export class Timeline {
   /** Claims the current second, or answers null when it already has a sample. */
   take(now: Moment): Stamp | null {
     if (this.secondsUntilDue(now) > 0) return null;
-    const stamp = { ...now, offset: this.offsetIn(now.bootId), second: Math.floor(this.timeAt(now)) };
+    const { bootId, bootSeconds, wallSeconds } = now;
+    const stamp = {
+      bootId,
+      bootSeconds,
+      wallSeconds,
+      offset: this.offsetIn(bootId),
+      second: Math.floor(this.timeAt(now)),
+    };
     this.note(stamp);
     return stamp;
   }

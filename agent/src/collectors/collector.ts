@@ -13,7 +13,7 @@ import {
   type Source,
 } from "@warpwatch/model";
 import type { Xid } from "./sampler";
-import { before, type Tick } from "./timing";
+import { before, type Soon, type Tick } from "./timing";
 
 /** A process as a driver knows it. */
 export type Tenant = Pick<GpuProcess, "pid" | "memoryBytes" | "type" | "migInstanceId" | "utilizationPercent">;
@@ -47,9 +47,7 @@ export interface Collection {
 export interface GpuCollector {
   readonly name: string;
   /** Answers by the tick's deadline. */
-  collect(tick: Tick): Promise<Collection>;
-  /** The collection, while there is nothing to ask. It spares a host without such GPUs the cost of waiting. */
-  atRest?(now: number): Collection | undefined;
+  collect(tick: Tick): Soon<Collection>;
   needsNewProcess?(): boolean;
   isStuck?(): boolean;
   isWaiting?(): boolean;
@@ -84,7 +82,7 @@ export function countOrNull(count: number | undefined): number | null {
 const GRACE_MILLISECONDS = 150;
 
 /** Makes a collector that throws or overruns cost only its own GPUs' readings. */
-export function confine(collector: GpuCollector): (tick: Tick) => Promise<Collection> {
+export function confine(collector: GpuCollector): (tick: Tick) => Soon<Collection> {
   let last: Collection | undefined;
   let running = false;
 
@@ -94,21 +92,29 @@ export function confine(collector: GpuCollector): (tick: Tick) => Promise<Collec
     hostFacts: last?.hostFacts ?? {},
   });
 
-  const run = async (tick: Tick): Promise<Collection> => {
-    running = true;
-    try {
-      last = await collector.collect(tick);
-      return last;
-    } catch (error) {
-      return fallBack("failed", `The collector failed, and is tried again each second: ${messageOf(error)}`);
-    } finally {
-      running = false;
-    }
+  const failed = (error: unknown): Collection =>
+    fallBack("failed", `The collector failed, and is tried again each second: ${messageOf(error)}`);
+  const hung = (): Collection => fallBack("hung", "The collector has not answered in time.");
+  const keep = (collection: Collection): Collection => {
+    last = collection;
+    return collection;
   };
 
-  return async (tick) => {
-    const deadline = tick.deadline + GRACE_MILLISECONDS;
-    const collection = running ? undefined : (collector.atRest?.(tick.now) ?? (await before(deadline, run(tick))));
-    return collection ?? fallBack("hung", "The collector has not answered in time.");
+  const waitFor = async (collecting: Promise<Collection>, { deadline }: Tick): Promise<Collection> => {
+    running = true;
+    const ended = collecting.then(keep, failed).finally(() => {
+      running = false;
+    });
+    return (await before(deadline + GRACE_MILLISECONDS, ended)) ?? hung();
+  };
+
+  return (tick) => {
+    if (running) return hung();
+    try {
+      const collection = collector.collect(tick);
+      return collection instanceof Promise ? waitFor(collection, tick) : keep(collection);
+    } catch (error) {
+      return failed(error);
+    }
   };
 }

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync, statfsSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from "node:fs";
 
 // For the kernel's own small files, which do not block. What cannot be read is unknown.
 
@@ -22,30 +22,6 @@ export function readStart(path: string): string | null {
       closeSync(descriptor);
     }
   });
-}
-
-const PROC_FILESYSTEM = 0x9fa0;
-
-const POLLED_BYTES = 512;
-
-/** The first lines of a file that is read each second. One in /proc is never replaced, so it can stay open. */
-export class PolledFile {
-  private descriptor: number | null;
-
-  constructor(private readonly path: string) {
-    this.descriptor = orNull(() => (statfsSync(path).type === PROC_FILESYSTEM ? openSync(path, "r") : null));
-  }
-
-  read(): string | null {
-    const { descriptor } = this;
-    if (descriptor === null) return readStart(this.path);
-    return orNull(() => buffer.toString("latin1", 0, readSync(descriptor, buffer, 0, POLLED_BYTES, 0)));
-  }
-
-  close(): void {
-    if (this.descriptor !== null) closeSync(this.descriptor);
-    this.descriptor = null;
-  }
 }
 
 export function readWhole(path: string): string | null {

@@ -1,5 +1,5 @@
 import { type Lane, loadAddon } from "../addon";
-import { before } from "./timing";
+import { before, type Soon } from "./timing";
 
 export interface Request {
   lane: Lane;
@@ -7,7 +7,7 @@ export interface Request {
 }
 
 /** Asks the lanes together, and wakes once: when the last has answered, or at the deadline. */
-export async function askLanes(requests: Request[], deadline: number): Promise<void> {
+export function askLanes(requests: Request[], deadline: number): Soon<void> {
   if (requests.length === 0) return;
   const lanes = requests.map(({ lane }) => lane);
   const questions = requests.map(({ question }) => question);
@@ -22,5 +22,5 @@ export async function askLanes(requests: Request[], deadline: number): Promise<v
   const answered = new Promise<void>((resolve) => {
     wake = resolve;
   });
-  await before(deadline, answered);
+  return before(deadline, answered);
 }

@@ -2,6 +2,7 @@ import {
   type Facts,
   gpuMetrics,
   type HostFacts,
+  type HostMetrics,
   hostMetrics,
   limits,
   type Status,
@@ -17,7 +18,7 @@ import type { HostSampler, Observation } from "./sampler";
 import { fitStatus, processesPerGpu } from "./status";
 import { StoredSample } from "./stored-sample";
 import { type Survey, Surveys } from "./survey";
-import { Chore, type Rhythm, type Tick } from "./timing";
+import { all, andThen, Chore, type Rhythm, type Soon, type Tick } from "./timing";
 
 const GPU_MILLISECONDS = 650;
 const NAMING_MILLISECONDS = 150;
@@ -32,13 +33,25 @@ export interface ObserverOptions {
   health?: HealthWatch;
 }
 
-type NamedCollection = Collection & { name: string };
+const listedOn = ({ tenants }: GpuReport, gpuCount: number): Tenant[] =>
+  tenants?.slice(0, processesPerGpu(gpuCount)) ?? [];
+
+function sampleOf(host: HostMetrics, reports: GpuReport[]): StoredSample {
+  const gpus = reports.map(({ facts, readings }) => {
+    if (!readings) return null;
+    return toRow(
+      gpuMetrics,
+      facts.memoryShared ? { ...readings, memoryUsedBytes: host.hostMemoryUsedBytes } : readings,
+    );
+  });
+  return new StoredSample({ host: toRow(hostMetrics, host), gpus });
+}
 
 /** Joins the host, the collectors' GPUs and their processes' names into one observation. */
 export class Observer implements HostSampler {
   private readonly host: HostCollector;
   private readonly names: ProcessNames;
-  private readonly confined: { name: string; collect(tick: Tick): Promise<Collection> }[];
+  private readonly confined: ((tick: Tick) => Soon<Collection>)[];
   private readonly surveys: Surveys;
   private readonly hostFactsChore: Chore;
   private hostFacts: HostFacts;
@@ -50,42 +63,37 @@ export class Observer implements HostSampler {
   constructor(private readonly options: ObserverOptions) {
     this.host = new HostCollector(options.root);
     this.names = new ProcessNames(options.root);
-    this.confined = options.collectors.map((collector) => ({ name: collector.name, collect: confine(collector) }));
+    this.confined = options.collectors.map(confine);
     this.surveys = new Surveys(options.surveys, options.rhythm.surveySeconds);
     this.hostFacts = this.host.facts();
     this.hostFactsChore = new Chore(options.rhythm.factSeconds);
     this.hostFactsChore.done(options.now());
   }
 
-  async observe(): Promise<Observation> {
+  observe(): Soon<Observation> {
     const now = this.options.now();
     const tick = { now, deadline: performance.now() + GPU_MILLISECONDS };
     const host = this.host.sample();
     if (this.hostFactsChore.claim(now)) this.hostFacts = this.host.facts();
 
-    const collections = await Promise.all(
-      this.confined.map(async ({ name, collect }) => ({ name, ...(await collect(tick)) })),
-    );
-    const reports = collections.flatMap(({ gpus }) => gpus).slice(0, limits.gpusPerHost);
-    this.facts = this.factsOf(collections, reports);
-    this.status = await this.statusOf(collections, reports, { now, deadline: performance.now() + NAMING_MILLISECONDS });
-
-    const gpus = reports.map(({ facts, readings }) => {
-      if (!readings) return null;
-      return toRow(
-        gpuMetrics,
-        facts.memoryShared ? { ...readings, memoryUsedBytes: host.hostMemoryUsedBytes } : readings,
-      );
+    return andThen(all(this.confined.map((collect) => collect(tick))), (collections) => {
+      const reports: GpuReport[] = [];
+      for (const { gpus } of collections) reports.push(...gpus);
+      if (reports.length > limits.gpusPerHost) reports.length = limits.gpusPerHost;
+      return andThen(this.statusOf(collections, reports, now), (status) => {
+        this.facts = this.factsOf(collections, reports);
+        this.status = status;
+        const facts = this.surveys.complete(now, this.facts, status);
+        const sample = sampleOf(host, reports);
+        const { health } = this.options;
+        if (!health) return { facts, status, sample };
+        // Follows the sampler's clock, where that is not the real one.
+        const wallSeconds = (Date.now() - performance.now()) / 1000 + now;
+        const heard = collections.find((collection) => collection.xids)?.xids;
+        const xids = health.watch({ now, wallSeconds, facts, status }, reports, heard);
+        return { facts, status: health.complete(facts, status), sample, xids };
+      });
     });
-    const sample = new StoredSample({ host: toRow(hostMetrics, host), gpus });
-    const facts = this.surveys.complete(now, this.facts, this.status);
-    const { health } = this.options;
-    if (!health) return { facts, status: this.status, sample };
-    // Follows the sampler's clock, where that is not the real one.
-    const wallSeconds = (Date.now() - performance.now()) / 1000 + now;
-    const heard = collections.find((collection) => collection.xids)?.xids;
-    const xids = health.watch({ now, wallSeconds, facts, status: this.status }, reports, heard);
-    return { facts, status: health.complete(facts, this.status), sample, xids };
   }
 
   needsNewProcess(): boolean {
@@ -121,38 +129,50 @@ export class Observer implements HostSampler {
   }
 
   private factsOf(collections: Collection[], reports: GpuReport[]): Facts {
-    const hostParts = [this.hostFacts, ...collections.map(({ hostFacts }) => hostFacts)];
-    const gpus = reports.map(({ facts }) => facts);
-    if (!this.factsInputs.differ([...hostParts, ...gpus]) && this.facts) return this.facts;
+    const inputs: unknown[] = [this.hostFacts];
+    for (const { hostFacts } of collections) inputs.push(hostFacts);
+    for (const { facts } of reports) inputs.push(facts);
+    if (!this.factsInputs.differ(inputs) && this.facts) return this.facts;
     const { memoryTotalBytes } = this.hostFacts;
     return keepIfSame(this.facts, {
-      host: Object.assign({}, ...hostParts),
-      gpus: gpus.map((gpu) => (gpu.memoryShared ? { ...gpu, memoryTotalBytes } : gpu)),
+      host: Object.assign({}, this.hostFacts, ...collections.map(({ hostFacts }) => hostFacts)),
+      gpus: reports.map(({ facts: gpu }) => (gpu.memoryShared ? { ...gpu, memoryTotalBytes } : gpu)),
       opencl: null,
       binaries: null,
     });
   }
 
-  private async statusOf(collections: NamedCollection[], reports: GpuReport[], tick: Tick): Promise<Status> {
+  private statusOf(collections: Collection[], reports: GpuReport[], now: number): Soon<Status> {
     const inputs: unknown[] = [];
     for (const { source } of collections) inputs.push(source.state, source.detail);
     for (const { facts, state, tenants, migInstances, processesHidden, pcieLink, health } of reports) {
       inputs.push(facts.id, state, tenants, migInstances, processesHidden, pcieLink, health);
     }
     const changed = this.statusInputs.differ(inputs);
-    const listed = ({ tenants }: GpuReport): Tenant[] => tenants?.slice(0, processesPerGpu(reports.length)) ?? [];
     if (changed) {
-      const pidsOf = (some: GpuReport[]): number[] => some.flatMap(listed).map(({ pid }) => pid);
+      const pidsOf = (some: GpuReport[]): number[] =>
+        some.flatMap((report) => listedOn(report, reports.length)).map(({ pid }) => pid);
       this.names.watch(pidsOf(reports), pidsOf(reports.filter(({ facts }) => facts.vendor !== "nvidia")));
     }
-    const renamed = await this.names.refresh(tick);
-    if (this.status && !changed && !renamed) return this.status;
+    return andThen(this.names.refresh({ now, deadline: performance.now() + NAMING_MILLISECONDS }), (renamed) =>
+      this.status && !changed && !renamed ? this.status : this.describe(collections, reports),
+    );
+  }
 
-    const sources = collections.map(({ name, source }) => ({ name, ...source }));
+  private describe(collections: Collection[], reports: GpuReport[]): Status {
+    const sources = this.options.collectors.flatMap(({ name }, position) => {
+      const source = collections[position]?.source;
+      return source ? { name, ...source } : [];
+    });
     const gpus = reports.map((report) => ({
       id: report.facts.id,
       state: report.state,
-      processes: listed(report).map(({ pid, ...rest }) => ({ ...unknownProcess, pid, ...this.names.of(pid), ...rest })),
+      processes: listedOn(report, reports.length).map(({ pid, ...rest }) => ({
+        ...unknownProcess,
+        pid,
+        ...this.names.of(pid),
+        ...rest,
+      })),
       processCount: report.tenants?.length ?? null,
       migInstances: report.migInstances,
       processesHidden: report.processesHidden,

@@ -1,6 +1,6 @@
 import type { Facts, GpuMetrics, HostMetrics, Row, Status } from "@warpwatch/model";
 import type { HealthMemory, HealthOptions } from "./health";
-import type { Rhythm } from "./timing";
+import type { Rhythm, Soon } from "./timing";
 
 export interface Sample {
   host: HostMetrics;
@@ -32,8 +32,8 @@ export interface Observation {
 
 /** A host, as the agent and `snapshot` see it. */
 export interface Sampler {
-  /** Call once a second. Never rejects, and answers within the second whatever the driver does. */
-  observe(): Promise<Observation>;
+  /** Call once a second. Never fails, and answers within the second whatever the driver does. */
+  observe(): Soon<Observation>;
   /** True when only a new process can reach the driver again, since NVML cannot be reloaded safely. */
   needsNewProcess(): boolean;
   /** True while a thread is stuck in the driver. Replacing the process could then block on it. */

@@ -53,20 +53,22 @@ export class Chore {
   }
 }
 
+/** A value, or a promise of it when it has to be waited for. A steady second waits for nothing, and so makes no promise. */
+export type Soon<Value> = Value | Promise<Value>;
+
+/** Goes on at once with a value that is at hand. */
+export function andThen<Value, Next>(value: Soon<Value>, next: (value: Value) => Soon<Next>): Soon<Next> {
+  return value instanceof Promise ? value.then(next) : next(value);
+}
+
+export function all<Value>(values: Soon<Value>[]): Soon<Value[]> {
+  return values.some((value) => value instanceof Promise) ? Promise.all(values) : (values as Value[]);
+}
+
 /** What the promise gives, or undefined once the deadline has passed. */
 export function before<T>(deadline: number, promise: Promise<T>): Promise<T | undefined> {
   return new Promise((resolve, reject) => {
-    let isSettled = false;
-    let timer: NodeJS.Timeout | undefined;
-    const settle = (): void => {
-      isSettled = true;
-      clearTimeout(timer);
-    };
-    promise.then(settle, settle);
-    promise.then(resolve, reject);
-    // Most promises settle before the microtasks run out, and then need no timer.
-    process.nextTick(() => {
-      if (!isSettled) timer = setTimeout(resolve, Math.max(1, Math.ceil(deadline - performance.now())), undefined);
-    });
+    const timer = setTimeout(resolve, Math.max(1, Math.ceil(deadline - performance.now())), undefined);
+    promise.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }

@@ -2,6 +2,7 @@ import { rootCertificates } from "node:tls";
 import {
   AGENT_NAMESPACE,
   type AgentToHub,
+  type Frame,
   type Hello,
   type HubToAgent,
   type ProgressMessage,
@@ -15,6 +16,7 @@ import {
 import { Manager, type Socket } from "socket.io-client";
 import type { HubAddress } from "./hub-address";
 import { isClock, isRefusal, isRunsAnswer, isUploadAnswer, isWelcome } from "./soundness";
+import { FrameTransport } from "./transport";
 
 /** The part of the handshake that says who the host is. */
 export type Credentials = Pick<
@@ -45,7 +47,7 @@ const invalidAnswer = (): Error => new Error("Invalid answer");
 export function managerFor({ url, ca }: HubAddress): Manager {
   return new Manager(url.origin, {
     path: `${url.pathname.replace(/\/+$/, "")}/socket.io`,
-    transports: ["websocket"],
+    transports: [FrameTransport],
     reconnection: false,
     timeout: OPEN_MILLISECONDS,
     rejectUnauthorized: true,
@@ -77,6 +79,12 @@ export class Connection {
       .on("refused", (refusal) => this.end(isRefusal(refusal) ? refusal : new Error("refused")))
       .on("disconnect", (reason) => this.end(new Error(reason)))
       .on("alive", (answer) => typeof answer === "function" && answer());
+  }
+
+  sendFrame(frame: Frame): void {
+    const { transport } = this.socket.io.engine;
+    if (this.isOpen && transport instanceof FrameTransport && transport.writable) transport.sendFrame(frame);
+    else this.socket.emit("frame", frame);
   }
 
   /** The hub's clock in milliseconds. Null when the connection has ended, as it does when no answer comes. */

@@ -82,11 +82,9 @@ export class Link {
   /** Sends one second live, with the facts and status if they have changed. */
   publish(description: Description, second: number, host: Row, gpus: (Row | null)[]): void {
     this.description = description;
-    const socket = this.uploader && this.connection?.socket;
-    if (!socket) return;
-    // A volatile message straight after another is dropped: the frame goes first, or not as volatile.
-    if (this.sendFacts()) socket.emit("frame", [second, this.revision, host, gpus]);
-    else socket.volatile.emit("frame", [second, this.revision, host, gpus]);
+    if (!this.uploader) return;
+    this.sendFacts();
+    this.connection?.sendFrame([second, this.revision, host, gpus]);
     this.sendStatus();
   }
 
@@ -167,12 +165,11 @@ export class Link {
     if (milliseconds !== null) await spool.synchronise({ askedAt, hubSeconds: milliseconds / 1000, answered: now() });
   }
 
-  private sendFacts(): boolean {
+  private sendFacts(): void {
     const facts = this.description?.facts;
-    if (!facts || facts === this.sent.facts) return false;
+    if (!facts || facts === this.sent.facts) return;
     this.sent = { facts };
     this.connection?.socket.emit("facts", { ...facts, revision: ++this.revision });
-    return true;
   }
 
   private sendStatus(): void {

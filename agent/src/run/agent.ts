@@ -191,7 +191,7 @@ class Agent {
 
   /** Compiling, most of all at the start, leaves megabytes in malloc that it would never hand back. */
   private considerTrim(): void {
-    const uptime = process.uptime();
+    const uptime = performance.now() / 1000;
     if (uptime < this.trimAt) return;
     this.trimAt = uptime + Math.min(uptime, TRIM_SECONDS.mostApart);
     loadAddon().trimMemory();

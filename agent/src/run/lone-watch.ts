@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Observation } from "../collectors";
+import type { Soon } from "../collectors/timing";
 import { type ReporterOptions, rowsOf } from "../reporter";
 import { Verdicts } from "../verdicts";
 
 export type Watching = Required<Pick<ReporterOptions, "onSample" | "onChange">> & {
-  observe(): Promise<Observation>;
+  observe(): Soon<Observation>;
 };
 
 /** Stands in the Reporter's place where there is no hub: it samples once a second, and spools nothing. */

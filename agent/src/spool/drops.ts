@@ -37,6 +37,7 @@ export class Drops {
   }
 
   takeEvents(): NewEvent[] {
+    if (this.seconds.size === 0) return [];
     const untold = [...this.seconds];
     this.seconds.clear();
     return untold.map(([cause, seconds]) => ({ kind: "spool-dropped", gpuId: null, data: { seconds, cause } }));

@@ -67,14 +67,13 @@ export class Spool {
   }
 
   /** When it returns, the entry survives the end of the process, unless the disk refused it. */
-  record({ events, ...sample }: Entry<NewEvent>): void {
-    const { stamp } = sample;
+  record({ stamp, host, gpus, events, ledger }: Entry<NewEvent>): void {
     const numbered = [...events, ...this.drops.takeEvents()].map((event) => ({
       ...event,
       sequence: this.nextPosition++,
       second: stamp.second,
     }));
-    const entry = { ...sample, events: numbered };
+    const entry = { stamp, host, gpus, events: numbered, ledger };
     let minute = this.minutes.at(-1);
     if (!minute?.takes(stamp)) {
       minute = new Minute(this.nextPosition++, stamp);

@@ -3,7 +3,7 @@ import { type Collection, type GpuCollector, type GpuReport, withoutReadings } f
 import { derivedGpuId } from "../hardware";
 import { askLanes, type Request } from "../lanes";
 import { pciGpus } from "../pci";
-import { Chore, type Tick } from "../timing";
+import { Chore, type Soon, type Tick } from "../timing";
 import { Card, type CardOptions } from "./card";
 import { Holders } from "./holders";
 import { drivers, type Listing, listCards } from "./listing";
@@ -41,11 +41,12 @@ export class DrmCollector implements GpuCollector {
     this.missing = options.knownGpus.filter(({ vendor }) => vendor !== "nvidia");
   }
 
-  atRest(now: number): Collection | undefined {
-    return this.cards.length + this.missing.length === 0 && !this.listings.isDue(now) ? nothing : undefined;
+  collect(tick: Tick): Soon<Collection> {
+    const hasNoCards = this.cards.length + this.missing.length === 0 && !this.listings.isDue(tick.now);
+    return hasNoCards ? nothing : this.askCards(tick);
   }
 
-  async collect({ now, deadline }: Tick): Promise<Collection> {
+  private async askCards({ now, deadline }: Tick): Promise<Collection> {
     if (this.secondLooks.claim(now)) for (const card of this.cards) card.lookAgain();
     if (this.listings.claim(now)) this.relist();
     const { cards, holders } = this;

@@ -4,7 +4,7 @@ import type { Collection, GpuCollector } from "../collector";
 import type { DriverGate } from "../driver-survey";
 import { askLanes, type Request } from "../lanes";
 import type { Xid } from "../sampler";
-import type { Rhythm, Tick } from "../timing";
+import { andThen, type Rhythm, type Soon, type Tick } from "../timing";
 import { Bus } from "./bus";
 import { diagnose, healthy, released, resting, silent, starting } from "./diagnosis";
 import { Driver } from "./driver";
@@ -51,7 +51,7 @@ export class NvidiaCollector implements GpuCollector, DriverGate {
     this.roster = new Roster(known, this.bus, options.machineKey);
   }
 
-  async collect(tick: Tick): Promise<Collection> {
+  collect(tick: Tick): Soon<Collection> {
     const { now } = tick;
     this.now = now;
     this.bus.look(now);
@@ -62,17 +62,7 @@ export class NvidiaCollector implements GpuCollector, DriverGate {
     this.driver.takeAnswer(now);
     for (const slot of this.opened) slot.begin(now);
     const isResting = this.shouldRest();
-    await (isResting ? this.letGo(tick) : this.sample(tick));
-    for (const slot of this.slots) slot.end(!isResting && this.isWanted(slot));
-
-    const source = isResting ? resting : this.diagnose(now);
-    const gpus = this.list(source, now);
-    for (const report of gpus) this.bus.at(report.facts.pciAddress)?.note(report, now);
-
-    const isFailing = source.state === "failed" || this.allFail();
-    this.failingSince = isFailing && !gpus.some(({ readings }) => readings) ? (this.failingSince ?? now) : null;
-    const hostFacts = source.state === "absent" ? NO_DRIVER : this.driver.hostFacts;
-    return { source, gpus, hostFacts, xids: this.takeXids() };
+    return andThen(isResting ? this.letGo(tick) : this.sample(tick), () => this.conclude(now, isResting));
   }
 
   releaseFor(seconds: number): boolean {
@@ -93,7 +83,9 @@ export class NvidiaCollector implements GpuCollector, DriverGate {
   }
 
   isWaiting(): boolean {
-    const isStarting = !this.driver.isOpen && this.driver.isStuck() && !this.isDriverHung(this.now);
+    // An answer that has come, and is not taken yet, has listed no GPU either.
+    const isAsked = this.driver.silentSeconds(this.now) !== null;
+    const isStarting = !this.driver.isOpen && isAsked && !this.isDriverHung(this.now);
     return isStarting || this.slots.some((slot) => slot.isWaiting(this.now));
   }
 
@@ -106,6 +98,19 @@ export class NvidiaCollector implements GpuCollector, DriverGate {
   close(): void {
     this.driver.close();
     for (const slot of this.opened) slot.close();
+  }
+
+  private conclude(now: number, isResting: boolean): Collection {
+    for (const slot of this.slots) slot.end(!isResting && this.isWanted(slot));
+
+    const source = isResting ? resting : this.diagnose(now);
+    const gpus = this.list(source, now);
+    for (const report of gpus) this.bus.at(report.facts.pciAddress)?.note(report, now);
+
+    const isFailing = source.state === "failed" || this.allFail();
+    this.failingSince = isFailing && !gpus.some(({ readings }) => readings) ? (this.failingSince ?? now) : null;
+    const hostFacts = source.state === "absent" ? NO_DRIVER : this.driver.hostFacts;
+    return { source, gpus, hostFacts, xids: this.takeXids() };
   }
 
   private takeXids(): Xid[] | undefined {
@@ -132,28 +137,31 @@ export class NvidiaCollector implements GpuCollector, DriverGate {
     if (!this.isStuck()) await this.ask(this.driver.shutDown(tick.now), tick);
   }
 
-  /** A steady second takes only the last round; the others are for a start, a change or a fault. */
-  private async sample(tick: Tick): Promise<void> {
-    const { now } = tick;
-    const ofEach = (request: (slot: Slot) => Request[]): Request[] =>
-      this.slots.filter((slot) => this.isWanted(slot)).flatMap(request);
-    // The early rounds get part of the time, so that one silent GPU leaves the others theirs.
-    const early = { now, deadline: (performance.now() + tick.deadline) / 2 };
-    if (!this.driver.isOpen) await this.ask(this.driver.survey(now), early);
+  private sample(tick: Tick): Soon<void> {
     this.followCount();
-    const identities = ofEach((slot) => slot.identify(now));
-    if (identities.length > 0) await this.ask(identities, early);
-    const { wantsXids = false } = this.options;
-    await this.ask([...this.driver.survey(now), ...ofEach((slot) => slot.sample(now, wantsXids))], tick);
+    const isSteady = this.driver.isOpen && this.slots.every(({ isIdentified }) => isIdentified);
+    return andThen(isSteady ? undefined : this.identify(tick), () => {
+      const requests = this.driver.survey(tick.now);
+      const { wantsXids = false } = this.options;
+      for (const slot of this.slots) if (this.isWanted(slot)) requests.push(...slot.sample(tick.now, wantsXids));
+      return this.ask(requests, tick);
+    });
   }
 
-  private async ask(requests: Request[], { now, deadline }: Tick): Promise<void> {
-    if (requests.length > 0) {
-      await askLanes(requests, deadline);
+  /** After a start, a change or a fault. It gets part of the time, so that one silent GPU leaves the others theirs. */
+  private async identify({ now, deadline }: Tick): Promise<void> {
+    const early = { now, deadline: (performance.now() + deadline) / 2 };
+    if (!this.driver.isOpen) await this.ask(this.driver.survey(now), early);
+    const identities = this.slots.filter((slot) => this.isWanted(slot)).flatMap((slot) => slot.identify(now));
+    await this.ask(identities, early);
+  }
+
+  private ask(requests: Request[], { now, deadline }: Tick): Soon<void> {
+    return andThen(askLanes(requests, deadline), () => {
       for (const slot of this.slots) slot.takeAnswer(now);
       this.driver.takeAnswer(now);
-    }
-    this.followCount();
+      this.followCount();
+    });
   }
 
   private followCount(): void {

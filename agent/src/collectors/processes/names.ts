@@ -3,7 +3,7 @@ import type { GpuProcess } from "@warpwatch/model";
 import { type Lane, loadAddon } from "../../addon";
 import type { TextOrErrno } from "../../addon/drm";
 import { askLanes } from "../lanes";
-import { Chore, type Tick } from "../timing";
+import { Chore, type Soon, type Tick } from "../timing";
 import { type Description, describe, lifeOf, PROCESS_FILES } from "./description";
 import { ALLOWED_VARIABLES } from "./environment";
 import { hidden, omitsOthers } from "./hidden";
@@ -56,8 +56,16 @@ export class ProcessNames {
   }
 
   /** True when a name may have changed. */
-  async refresh(tick: Tick): Promise<boolean> {
-    if (this.pids.length === 0 || !this.chore.isDue(tick.now)) return false;
+  refresh(tick: Tick): Soon<boolean> {
+    return this.pids.length > 0 && this.chore.isDue(tick.now) && this.readNames(tick).then(() => true);
+  }
+
+  close(): void {
+    this.lane?.close();
+    this.users.close();
+  }
+
+  private async readNames(tick: Tick): Promise<void> {
     try {
       await this.readProcesses(tick);
       const uids = [...this.known.values()].flatMap(({ description }) => description.uid ?? []);
@@ -66,12 +74,6 @@ export class ProcessNames {
       // No thread could be started. Processes stay unnamed until one can.
     }
     if (this.known.size === this.pids.length && !this.users.isWaiting()) this.chore.done(tick.now);
-    return true;
-  }
-
-  close(): void {
-    this.lane?.close();
-    this.users.close();
   }
 
   private async readProcesses(tick: Tick): Promise<void> {
