@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { HttpProblem } from "../http/problem";
 
-/** Reads take turns on the event loop anyway, and the rest of the pool's ten connections stay free for ingest. */
+/** Each uses at most two of the pool's ten connections, so the rest stay free for ingest. */
 export const READS_AT_ONCE = 3;
 export const READS_WAITING = 200;
 const WAIT_SECONDS = 5;

@@ -8,6 +8,7 @@ import {
   type Trace,
 } from "@warpwatch/model";
 import { type Grid, type Span, type Store, Tally } from "@warpwatch/store";
+import pLimit from "p-limit";
 import { HttpProblem } from "../http/problem";
 import { readFleet, recentMinutes, SMALL_FLEET_GPUS } from "./fleet-reader";
 import { planRead } from "./plan";
@@ -42,6 +43,9 @@ interface Subject {
   places: KnownPlace[];
 }
 
+/** The database fetches one GPU's rows while the hub adds up another's. */
+const SUBJECTS_AT_ONCE = 2;
+
 const isOfHosts = ({ number }: Metric): boolean => hostMetrics.some((metric) => metric.number === number);
 
 export async function readHistory(store: Store, keptFrom: KeptFrom, query: HistoryQuery): Promise<History> {
@@ -63,14 +67,15 @@ export async function readHistory(store: Store, keptFrom: KeptFrom, query: Histo
   const span = spanOf(grid);
   // The live windows are copied first: what leaves them during the read may reach the database too late for it.
   const reads = subjects.map((subject) => ({ ...subject, sources: sourcesOf(subject.places, query, span) }));
-  const traces: Trace[] = [];
-  for (const { gpuId, metrics, sources } of reads) {
+  const limit = pLimit(SUBJECTS_AT_ONCE);
+  const reading = limit.map(reads, async ({ gpuId, metrics, sources }) => {
     const tallies = talliesOf(metrics, grid);
     await readSources(store.telemetry.rows, sources, tier, span, tallies);
     const own = tracesOf(metrics, gpuId, tallies, true);
     const hasLeft = "hostId" in scope && gpuId !== null && !query.presentGpus.some((gpu) => gpu.gpuId === gpuId);
-    if (!hasLeft || own.some(({ unixSeconds }) => unixSeconds.length > 0)) traces.push(...own);
-  }
+    return hasLeft && own.every(({ unixSeconds }) => unixSeconds.length === 0) ? [] : own;
+  });
+  const traces = (await reading.finally(() => limit.clearQueue())).flat();
   return { stepSeconds: grid.stepSeconds, traces };
 }
 
