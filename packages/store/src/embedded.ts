@@ -42,18 +42,21 @@ export async function attachEmbedded(options: ProcessOptions): Promise<Database>
   }
   if (!existsSync(layout.run)) checkOwner(dataFolder);
   for (let attempt = 0; attempt < JOIN_ATTEMPTS; attempt++) {
-    const hub = await inFolder(dataFolder, (run) => findHolder(run, HUB_LOCK));
-    if (!hub) {
+    const borrowed = await databaseOfHub(dataFolder);
+    if (!borrowed) {
       checkOwner(dataFolder);
       return databaseIn(dataFolder, await start({ ...options, dataFolder }));
     }
-    hub.destroy();
-    if ((await reach(layout.socket))?.destroy()) {
-      return { ...databaseIn(dataFolder, async () => {}), borrowedFrom: dataFolder };
-    }
+    if ((await reach(layout.socket))?.destroy()) return borrowed;
     await sleep(100);
   }
   throw new UserError(`The hub that uses ${dataFolder} has not opened its database. See that hub's log.`);
+}
+
+/** The database of the hub that runs in a folder, whether or not it is open yet; or null when none runs. */
+export async function databaseOfHub(dataFolder: string): Promise<Database | null> {
+  const hub = await inFolder(dataFolder, (run) => findHolder(run, HUB_LOCK));
+  return hub?.destroy() ? { ...databaseIn(dataFolder, async () => {}), borrowedFrom: dataFolder } : null;
 }
 
 export function holdsDatabase(dataFolder: string): boolean {

@@ -39,8 +39,8 @@ export class Fence {
   }
 }
 
-/** Ends every hub's connections to a server's database, and lets none in until this one closes. */
-export async function shutOutHubs(sql: Queryable): Promise<void> {
+/** Ends every hub's connections to a server's database, and lets none in until this one closes. Gives their count. */
+export async function shutOutHubs(sql: Queryable): Promise<number> {
   for (let attempt = 1; !(await tried(sql, "SELECT pg_try_advisory_lock($1, 0) AS got")); attempt++) {
     if (attempt === 20) throw new UserError("Another restore of this database is under way.");
     await sql.query("SELECT pg_sleep(0.1)");
@@ -58,6 +58,7 @@ export async function shutOutHubs(sql: Queryable): Promise<void> {
       wait,
     ]);
   }
+  return rows.length;
 }
 
 async function tried(sql: Queryable, statement: string): Promise<boolean> {

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, constants } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { all, encoded, sourceOf } from "../../../../tests/support/backups";
@@ -17,6 +17,9 @@ const manifest = {
 const batch = { table: "public.settings", rows: [["a", null]] };
 const whole = [manifest, batch, batch, { rowCount: 2 }];
 
+const compressed = (data: string | Uint8Array) =>
+  brotliCompressSync(data, { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } });
+
 /** A file with a true checksum, whatever it holds. */
 function sealed(body: Uint8Array, head = "warpwatch-backup 1\n") {
   const start = Buffer.concat([Buffer.from(head), body]);
@@ -29,9 +32,9 @@ async function read(bytes: Buffer) {
   return [await manifestOf(source), ...(await all(batchesOf(source)))];
 }
 
-test("format 1 is a line, gzipped lines of JSON and their SHA-256", async () => {
+test("format 1 is a line, lines of JSON in Brotli, and their SHA-256", async () => {
   const lines = whole.map((record) => `${JSON.stringify(record)}\n`).join("");
-  expect(await read(sealed(gzipSync(lines)))).toEqual([manifest, batch, batch]);
+  expect(await read(sealed(compressed(lines)))).toEqual([manifest, batch, batch]);
 });
 
 test("any text comes back, however the file is cut into chunks", async () => {
@@ -60,9 +63,9 @@ test("a change of any byte, a cut at any length and any addition are refused", a
 test("nonsense under a true checksum is refused", async () => {
   const bodies = fc.oneof(
     fc.uint8Array(),
-    fc.uint8Array().map((bytes) => gzipSync(bytes)),
+    fc.uint8Array().map((bytes) => compressed(bytes)),
     fc.array(fc.oneof(fc.jsonValue(), fc.constant(manifest), fc.constant(batch))).map((records) => {
-      return gzipSync(records.map((record) => `${JSON.stringify(record)}\n`).join(""));
+      return compressed(records.map((record) => `${JSON.stringify(record)}\n`).join(""));
     }),
   );
   await fc.assert(
@@ -75,7 +78,7 @@ test("nonsense under a true checksum is refused", async () => {
 test.each([
   ["a lost batch", () => encoded([manifest, batch, { rowCount: 2 }]), "rows are missing"],
   ["rows after the end", () => encoded([...whole, batch]), "does not belong"],
-  ["a line without end", () => sealed(gzipSync(Buffer.alloc(LINE_BYTES + 1), { level: 1 })), "too long"],
+  ["a line without end", () => sealed(compressed(Buffer.alloc(LINE_BYTES + 1))), "too long"],
   ["a newer format", () => sealed(Buffer.alloc(9), "warpwatch-backup 2\n"), "newer release"],
   ["another program's file", () => Buffer.from("PGDMP"), "not a backup"],
 ])("%s is named", async (_, make, cause) => {

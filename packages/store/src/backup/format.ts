@@ -1,8 +1,8 @@
-// A backup is a line that names the format, gzipped lines of JSON, and the SHA-256 of both. See docs/backup.md.
+// A backup is a line that names the format, compressed lines of JSON, and the SHA-256 of both. See docs/backup.md.
 
 import { createHash } from "node:crypto";
 import { pipeline, Readable, type Transform } from "node:stream";
-import { constants, createGunzip, createGzip } from "node:zlib";
+import { constants, createBrotliCompress, createBrotliDecompress } from "node:zlib";
 import { UserError } from "@warpwatch/model";
 
 const FORMAT_VERSION = 1;
@@ -10,6 +10,8 @@ const HEAD = Buffer.from(`warpwatch-backup ${FORMAT_VERSION}\n`);
 const ANY_HEAD = /^warpwatch-backup (\d{1,4})\n/;
 const DIGEST_BYTES = 32;
 const CHUNK_BYTES = 2 ** 18;
+/** On blocks in hexadecimal, this is three times as quick as the quickest gzip, and smaller. */
+const COMPRESSION = { chunkSize: CHUNK_BYTES, params: { [constants.BROTLI_PARAM_QUALITY]: 1 } };
 const NEWLINE = 10;
 /** Far above any row, since nothing that a hub accepts is larger than a few MiB. */
 export const LINE_BYTES = 64 * 2 ** 20;
@@ -39,7 +41,7 @@ export async function* encode(records: AsyncIterable<unknown> | Iterable<unknown
   }
   const digest = createHash("sha256").update(HEAD);
   yield HEAD;
-  for await (const chunk of through(lines(), createGzip({ level: constants.Z_BEST_SPEED, chunkSize: CHUNK_BYTES }))) {
+  for await (const chunk of through(lines(), createBrotliCompress(COMPRESSION))) {
     digest.update(chunk);
     yield chunk;
   }
@@ -69,7 +71,7 @@ export async function* decode(source: Source): AsyncGenerator<unknown> {
   let held = 0;
   const compressed = source.read(HEAD.length, source.size - DIGEST_BYTES);
   try {
-    for await (let chunk of through(compressed, createGunzip({ chunkSize: CHUNK_BYTES }))) {
+    for await (let chunk of through(compressed, createBrotliDecompress({ chunkSize: CHUNK_BYTES }))) {
       for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE)) {
         yield JSON.parse(Buffer.concat([...parts, chunk.subarray(0, end)]).toString());
         chunk = chunk.subarray(end + 1);
@@ -83,7 +85,9 @@ export async function* decode(source: Source): AsyncGenerator<unknown> {
   } catch (error) {
     // The parser's message would quote the line, which may hold secrets.
     if (error instanceof SyntaxError) throw damaged("a line is not JSON");
-    throw error instanceof Error && "code" in error && /^Z_/.test(`${error.code}`) ? damaged(error.message) : error;
+    throw error instanceof Error && "code" in error && /^(Z_|ERR__ERROR_)/.test(`${error.code}`)
+      ? damaged(error.message)
+      : error;
   }
   if (held > 0) throw damaged("its last line is unfinished");
 }

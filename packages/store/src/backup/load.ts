@@ -2,7 +2,7 @@ import { printable } from "@warpwatch/model";
 import { applyMissing, type KnownMigration } from "../migrate";
 import type { Database, Queryable } from "../pool";
 import { liftForeignKeys, sequencesOf, type Table, tablesOf } from "./catalogue";
-import { BadBackupError, damaged, type Source } from "./format";
+import { BadBackupError, damaged, type Source, verify } from "./format";
 import { type Batch, batchesOf, type Manifest } from "./records";
 
 /** The embedded database has no checkpointer, and its log would grow as large as the data. */
@@ -43,6 +43,8 @@ export async function load(sql: Queryable, kind: Database["kind"], backup: Backu
     await insert(sql, target, rows);
     if (kind === "embedded" && ++batchCount % BATCHES_PER_CHECKPOINT === 0) await sql.query("CHECKPOINT");
   }
+  // Someone may have been writing over the file meanwhile.
+  await verify(source);
   await replaceForeignKeys();
   for (const { name } of await sequencesOf(sql, schema)) {
     const last = manifest.sequences.find((sequence) => sequence.name === name)?.last;

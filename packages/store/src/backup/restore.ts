@@ -4,12 +4,21 @@ import { join, resolve } from "node:path";
 import { messageOf, UserError } from "@warpwatch/model";
 import { adoptRestored, layoutIn } from "../../embedded/layout.mjs";
 import { tryLock } from "../../embedded/lock.mjs";
-import { attachEmbedded, checkOwner, checkVersion, holdsDatabase, inFolder, openEmbedded } from "../embedded";
+import {
+  attachEmbedded,
+  checkOwner,
+  checkVersion,
+  databaseOfHub,
+  holdsDatabase,
+  inFolder,
+  openEmbedded,
+} from "../embedded";
 import { OtherReleaseError } from "../errors";
 import { shutOutHubs } from "../fence";
 import { appliedAmong, beginMigrating, migrationsOf } from "../migrate";
 import { serverAt, withConnection } from "../server";
 import { type Hindsight, hindsightOf, noHindsight, settle } from "./aftermath";
+import { awaitHub, hasHub } from "./await-hub";
 import { type BackupOptions, backUp, withDatabase } from "./back-up";
 import { dropSchema } from "./catalogue";
 import { stampOf } from "./daily-files";
@@ -55,16 +64,19 @@ export async function restore(given: RestoreOptions, file: string): Promise<Rest
 }
 
 /** One transaction drops the old and builds the new. */
-function onServer(databaseUrl: string, options: RestoreOptions, backup: Backup): Promise<Outcome> {
-  return withConnection(serverAt(databaseUrl), async (sql) => {
+async function onServer(databaseUrl: string, options: RestoreOptions, backup: Backup): Promise<Outcome> {
+  const database = serverAt(databaseUrl);
+  let hadHub = false;
+  const outcome = await withConnection(database, async (sql) => {
     await appliedAmong(sql, backup.known);
-    await shutOutHubs(sql);
+    const connectionCount = await shutOutHubs(sql);
     await beginMigrating(sql);
     await sql.query(PORTABLE_SETTINGS);
     const old = await appliedAmong(sql, backup.known);
     let replaced: string | null = null;
     let hindsight = noHindsight;
     if (old.length > 0) {
+      hadHub = connectionCount > 0 && (await hasHub(sql));
       hindsight = await hindsightOf(sql, old);
       replaced = await keep(options).catch((error: unknown) => {
         throw new UserError(
@@ -79,6 +91,8 @@ function onServer(databaseUrl: string, options: RestoreOptions, backup: Backup):
     await sql.query("COMMIT");
     return { replaced, keptHosts };
   });
+  if (hadHub) await awaitHub(database);
+  return outcome;
 }
 
 /** The new database is built beside the old, which a hub goes on using, and then takes its place. */
@@ -97,9 +111,11 @@ async function onEmbedded(options: RestoreOptions, backup: Backup): Promise<Outc
     const { old, keptHosts } = await build(options, workshop, backup);
     const built = layoutIn(workshop).database;
     for (const path of [...(await pathsIn(built)), "."]) await sync(join(built, path));
+    const ofHub = await databaseOfHub(dataFolder);
     // From this step on, the restore is finished by whoever opens the database next.
     await rename(built, layout.restored);
     const aside = await finishSwap(dataFolder, old === null);
+    if (ofHub) await awaitHub(ofHub);
     return { replaced: old?.replaced ?? aside, keptHosts };
   } finally {
     await clear().finally(lock.release);
