@@ -11,6 +11,9 @@ const LIMITS = { address: 50, pair: 10, name: 100 };
  * and address, so that a stranger cannot cheaply lock a user out.
  */
 export class GuessLimiter {
+  /** Guesses are counted in turn, so that a flood of them takes one of the database's connections and not all. */
+  private counting: Promise<void> = Promise.resolve();
+
   constructor(private readonly store: Store) {}
 
   /** Counts the guess before it is checked, so that many at once gain nothing, and forgives it if `check` resolves. */
@@ -20,10 +23,9 @@ export class GuessLimiter {
     const keyOf = (...words: string[]): string => hashSecret(JSON.stringify(words));
     const nameKey = nameKeyOf(name);
     const keys = { address: keyOf(address), pair: keyOf(address, nameKey), name: keyOf("", "", nameKey) };
-    await prisma.$executeRaw`
-      DELETE FROM guesses WHERE key IN (SELECT key FROM guesses WHERE until <= now() FOR UPDATE SKIP LOCKED)`;
-    // The address comes first, so that one which is past its limit adds no rows.
-    for (const kind of ["address", "pair", "name"] as const) await this.count(keys[kind], LIMITS[kind]);
+    const counted = this.counting.then(() => this.countAll(keys));
+    this.counting = counted.catch(() => {});
+    await counted;
     const result = await check().catch(async (error: unknown) => {
       // With the database down, nothing was guessed.
       if (isUnavailable(error)) await this.forgive(Object.values(keys));
@@ -39,6 +41,13 @@ export class GuessLimiter {
     for (const key of keys) {
       await this.store.prisma.guess.updateMany({ where: { key }, data: { count: { decrement: 1 } } });
     }
+  }
+
+  private async countAll(keys: Record<keyof typeof LIMITS, string>): Promise<void> {
+    await this.store.prisma.$executeRaw`
+      DELETE FROM guesses WHERE key IN (SELECT key FROM guesses WHERE until <= now() FOR UPDATE SKIP LOCKED)`;
+    // The address comes first, so that one which is past its limit adds no rows.
+    for (const kind of ["address", "pair", "name"] as const) await this.count(keys[kind], LIMITS[kind]);
   }
 
   private async count(key: string, limit: number): Promise<void> {
