@@ -16,7 +16,8 @@ export interface FleetPageOptions {
 }
 
 const TARGETS = { usableMs: 2000, taskMs: 100, bytesPerSecond: 50_000, heapGrowth: 0.1 };
-const HEAP_READINGS = 9;
+/** An update may arrive between a collection and its reading, so the least of a third of them counts. */
+const HEAP_READINGS = 15;
 const DEADLINE_MS = 120_000;
 /** Long enough for the page to act on one input, and for an update to arrive meanwhile. */
 const PAUSE_MS = 1200;
