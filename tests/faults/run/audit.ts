@@ -126,9 +126,11 @@ async function auditResults({ postgres }: Site, { host, spool }: MadeOnHost): Pr
 
 function auditProcesses({ hubs }: Site, { crashed }: Made): string[] {
   const logged = hubs.flatMap(({ lives }) => lives.flatMap(({ stderr }) => stderr.split("\n")));
+  // An entry of the audit log that the database cannot take goes to the hub's own log instead, by design.
+  const errors = logged.filter((line) => line.includes('"level":"error"') && !line.includes("write to the audit log"));
   return [
     ...crashed.map(({ stderr }) => `A process ended by itself: ${stderr.slice(-2000)}`),
-    ...logged.filter((line) => line.includes('"level":"error"')).map((line) => `A hub logged ${line}`),
+    ...errors.map((line) => `A hub logged ${line}`),
   ];
 }
 
