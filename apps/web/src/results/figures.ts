@@ -1,4 +1,4 @@
-import type { RunResult } from "@warpwatch/model";
+import { type RunResult, worstShortfall } from "@warpwatch/model";
 import { formatNumber, formatValue, gpuLabel } from "../lib/format";
 
 const significant = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
@@ -13,6 +13,13 @@ export const formatFigure = (value: number): string =>
 
 export const formatMeasured = (value: number, unit: string): string =>
   unit === "bytes" ? formatValue(unit, value) : `${formatFigure(value)} ${unit}`.trim();
+
+/** The measurement that makes a result slow, or else its main one. */
+export function headlineOf({ measurements, assessment }: Pick<RunResult, "measurements" | "assessment">): string {
+  const slowest = worstShortfall(assessment?.measurements ?? [])?.name;
+  const shown = measurements.find(({ name, better }) => (slowest ? name === slowest : better)) ?? measurements[0];
+  return shown ? `${shown.name} ${formatMeasured(shown.value, shown.unit)}` : "";
+}
 
 export const formatChange = (percent: number): string => `${signed.format(percent).replace("-", "−")} %`;
 

@@ -3,13 +3,8 @@ import type { ReactNode } from "react";
 import { probeTitle } from "../runs/words";
 import { Fold, Folds } from "../ui/fold";
 import { Muted } from "../ui/layout";
-import { formatMeasured } from "./figures";
+import { headlineOf } from "./figures";
 import { Caveats, HealthBadge, ResultDetail } from "./result-detail";
-
-function headlineOf({ measurements }: RunResult): string {
-  const first = measurements.find(({ better }) => better) ?? measurements[0];
-  return first ? `${first.name} ${formatMeasured(first.value, first.unit)}` : "";
-}
 
 interface ResultFoldsProps {
   results: RunResult[];

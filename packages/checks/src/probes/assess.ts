@@ -1,4 +1,4 @@
-import type { Assessment, Comparison, Measurement } from "@warpwatch/model";
+import { type Assessment, type Comparison, type Measurement, type Shortfall, worstShortfall } from "@warpwatch/model";
 import { compare, isConclusive } from "./baseline";
 import { causesOf } from "./causes";
 import type { Figures, Reference } from "./reference";
@@ -13,12 +13,6 @@ export interface References {
   history: Reference | null;
 }
 
-export interface Shortfall {
-  name: string;
-  against: keyof References;
-  comparison: Comparison;
-}
-
 function against(
   measurement: Measurement,
   reference: Reference | null,
@@ -29,18 +23,6 @@ function against(
   if (!measurement.better || !baseline || baseline.count < fewest) return null;
   const comparison = compare(measurement, baseline);
   return shared ? { ...comparison, slow: false } : comparison;
-}
-
-/** The largest of those that count as slow. */
-export function worstShortfall(measurements: Assessment["measurements"]): Shortfall | undefined {
-  return measurements
-    .flatMap((measurement) =>
-      (["fleet", "history"] as const).flatMap((against) => {
-        const comparison = measurement[against];
-        return comparison?.slow ? [{ name: measurement.name, against, comparison }] : [];
-      }),
-    )
-    .sort((a, b) => a.comparison.differencePercent - b.comparison.differencePercent)[0];
 }
 
 function summaryOf(

@@ -1,6 +1,5 @@
-import type { Assessment, Finding } from "@warpwatch/model";
+import { type Assessment, type Finding, worstShortfall } from "@warpwatch/model";
 import { type CheckInfo, shell, toFinding } from "../answer";
-import { worstShortfall } from "./assess";
 import type { Figures } from "./reference";
 
 export const probeFailed: CheckInfo = {

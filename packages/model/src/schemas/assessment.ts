@@ -44,3 +44,21 @@ export const assessmentSchema = z.object({
   ),
 });
 export type Assessment = z.infer<typeof assessmentSchema>;
+
+export interface Shortfall {
+  name: string;
+  against: "fleet" | "history";
+  comparison: Comparison;
+}
+
+/** The largest of those that count as slow. */
+export function worstShortfall(measurements: Assessment["measurements"]): Shortfall | undefined {
+  return measurements
+    .flatMap((measurement) =>
+      (["fleet", "history"] as const).flatMap((against) => {
+        const comparison = measurement[against];
+        return comparison?.slow ? [{ name: measurement.name, against, comparison }] : [];
+      }),
+    )
+    .sort((a, b) => a.comparison.differencePercent - b.comparison.differencePercent)[0];
+}
