@@ -15,13 +15,17 @@ const START = 1_800_000_000;
 const stored: UploadAnswer = { ok: true, refused: [] };
 
 /** A link with a backlog, and a hub whose answers the test writes. tests/faults has the real hub. */
-async function linkWith(backlogSeconds: number, answerTo: (upload: Upload, count: number) => UploadAnswer | null) {
+async function linkWith(
+  backlogSeconds: number,
+  answerTo: (upload: Upload, count: number) => UploadAnswer | null,
+  welcome = {},
+) {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const io = new Server(server, { path: "/behind/proxy/socket.io" });
   const heard = { uploads: [] as Upload[], others: [] as string[], log: [] as string[] };
   io.of("/agent").on("connection", (socket) => {
-    socket.emit("welcome", { protocol: 1, capabilities: [], hostId: "host", storedThrough: null });
+    socket.emit("welcome", { protocol: 1, capabilities: [], hostId: "host", storedThrough: null, ...welcome });
     socket.on("clock", (answer) => answer((START + backlogSeconds) * 1000));
     socket.onAny((event) => ["facts", "status", "frame"].includes(event) && heard.others.push(event));
     socket.on("upload", (upload, answer) => {
@@ -94,6 +98,16 @@ describe("Link", () => {
       { blocks: [{ gpuId: "GPU-0" }], events: [uploads[0].events[0], { kind: "other" }] },
     ]);
     expect(secondsIn(uploads).map(([, value]) => value)).toEqual([0, 1, 2]);
+  });
+
+  test("keeps its backlog for as long as the hub asks, unless it is flushed", async () => {
+    const patient = await linkWith(90, () => stored, { uploadAfterSeconds: 3600 });
+    const brief = await linkWith(90, () => stored, { uploadAfterSeconds: 0.3 });
+    await until("the brief wait to end", () => brief.uploads.length > 0);
+    expect(patient.uploads).toEqual([]);
+    await patient.link.flush();
+    await patient.link.upload();
+    expect(secondsIn(patient.uploads)).toEqual(everySecond(90));
   });
 
   test("repeats an upload unchanged while the hub cannot store it, or hangs up on it", async () => {

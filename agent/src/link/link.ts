@@ -19,6 +19,7 @@ import { diagnose } from "./diagnosis";
 import { type HubAddress, shownUrl } from "./hub-address";
 import { Uploader } from "./uploader";
 
+const LONGEST_HOLD_SECONDS = 60;
 const CLOCK_MILLISECONDS = 60_000;
 const FLUSH_MILLISECONDS = 3000;
 const BACK_OFF = { firstMilliseconds: 500, longestMilliseconds: 5000 };
@@ -147,7 +148,9 @@ export class Link {
     this.sendFacts();
     this.sendStatus();
     this.uploader = new Uploader(connection, spool, notices, storedThrough);
-    void this.uploader.flush();
+    const { uploadAfterSeconds = 0 } = welcome;
+    if (uploadAfterSeconds > 0) this.uploader.holdFor(Math.min(uploadAfterSeconds, LONGEST_HOLD_SECONDS));
+    else void this.uploader.flush();
     if (!this.options.once && welcome.capabilities?.includes(RUNS_CAPABILITY)) {
       this.options.runs?.attach(connection.runsLine());
     }

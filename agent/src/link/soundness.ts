@@ -16,9 +16,15 @@ const isLedger = ({ values, gpus }: Ledger): boolean =>
 export const isRefusal = (data: unknown): data is Refusal => isText((data as Refusal | undefined)?.message);
 
 export function isWelcome(message: unknown): message is Welcome {
-  const { hostId, capabilities = [], storedThrough, ledger } = (message ?? {}) as Partial<Welcome>;
-  const isPosition = Number.isSafeInteger(storedThrough ?? 0);
-  return isText(hostId) && Array.isArray(capabilities) && isPosition && (!ledger || isLedger(ledger));
+  const {
+    hostId,
+    capabilities = [],
+    storedThrough,
+    ledger,
+    uploadAfterSeconds = 0,
+  } = (message ?? {}) as Partial<Welcome>;
+  const areNumbers = Number.isSafeInteger(storedThrough ?? 0) && Number.isFinite(uploadAfterSeconds);
+  return isText(hostId) && Array.isArray(capabilities) && areNumbers && (!ledger || isLedger(ledger));
 }
 
 export const isClock = (milliseconds: number): boolean =>

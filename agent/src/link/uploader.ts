@@ -26,6 +26,8 @@ export class Uploader {
   private urgent: { batches: Batch[]; done(): void }[] = [];
   private hurried: Batch[] = [];
   private draining: Promise<void> | null = null;
+  private held: Promise<unknown> = Promise.resolve();
+  private release: () => void = () => {};
 
   constructor(
     private readonly connection: Connection,
@@ -33,6 +35,15 @@ export class Uploader {
     private readonly notices: Notices,
     private sentThrough: number,
   ) {}
+
+  /** Sends nothing for this long, unless `flush` is called, and then the backlog. */
+  holdFor(seconds: number): void {
+    const released = new Promise<void>((resolve) => {
+      this.release = resolve;
+    });
+    this.held = Promise.race([released, this.connection.ended, sleep(seconds * 1000, undefined, { ref: false })]);
+    void this.drain();
+  }
 
   /** Resolves when the hub has every sealed batch, or the connection has ended. */
   drain(): Promise<void> {
@@ -42,6 +53,7 @@ export class Uploader {
 
   /** Sends the open minute ahead of any backlog. Resolves when the hub has it, or the connection has ended. */
   flush(): Promise<void> {
+    this.release();
     const batches = this.spool.seal("all");
     const sent = new Promise<void>((done) => this.urgent.push({ batches, done }));
     return Promise.race([sent, this.drain()]);
@@ -54,6 +66,7 @@ export class Uploader {
   }
 
   private async run(): Promise<void> {
+    await this.held;
     // Also lets the frame that was sent a moment ago leave first.
     await yieldTurn();
     while (this.connection.isOpen) {

@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { Admissions } from "./admissions";
+import { Admissions, backlogDelayFor } from "./admissions";
 
-test("a crowd is admitted four at a time, in order", async () => {
+test("a crowd is admitted 32 at a time, in order", async () => {
   const admissions = new Admissions();
   const inside = { now: 0, most: 0, order: [] };
   const agents = Array.from({ length: 50 }, (_, index) => `agent ${index}`);
@@ -13,7 +13,7 @@ test("a crowd is admitted four at a time, in order", async () => {
     inside.now--;
   };
   await Promise.all(agents.map((agent) => admissions.inTurn(agent, () => admit(agent))));
-  expect(inside).toEqual({ now: 0, most: 4, order: agents });
+  expect(inside).toEqual({ now: 0, most: 32, order: agents });
 });
 
 test("an agent that knocks many times holds up only itself, and a refusal does not stop its next try", async () => {
@@ -21,10 +21,17 @@ test("an agent that knocks many times holds up only itself, and a refusal does n
   let refuse = (_error: Error) => {};
   const first = admissions.inTurn("eager", () => new Promise((_, reject) => (refuse = reject)));
   let tries = 0;
-  const others = Array.from({ length: 10 }, () => admissions.inTurn("eager", async () => ++tries));
+  const others = Array.from({ length: 40 }, () => admissions.inTurn("eager", async () => ++tries));
   expect(await admissions.inTurn("patient", async () => "welcome")).toBe("welcome");
   expect(tries).toBe(0);
   refuse(new Error("refused"));
   await expect(first).rejects.toThrow("refused");
-  expect(await Promise.all(others)).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9, 10]);
+  expect(await Promise.all(others)).toEqual(others.map((_, index) => index + 1));
+});
+
+test("backlogs wait only while a crowd is still to come, and for under a minute", () => {
+  expect(backlogDelayFor(99)).toBeUndefined();
+  const delays = Array.from({ length: 200 }, () => backlogDelayFor(100_000));
+  expect(delays.every((seconds) => seconds >= 20 && seconds <= 50)).toBe(true);
+  expect(new Set(delays).size).toBeGreaterThan(5);
 });

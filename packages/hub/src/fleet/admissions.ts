@@ -1,7 +1,14 @@
 import pLimit from "p-limit";
 
-/** Well under the database pool's size, so that a returning fleet leaves room for uploads and pages. */
-const AT_ONCE = 4;
+/** Each waits a turn of a busy event loop for every query. Many more would keep pages waiting for the database. */
+const AT_ONCE = 32;
+const CROWD = { hosts: 100, hostsPerSecond: 40, longestSeconds: 20 };
+
+/** While many hosts have yet to return, being live comes before backlogs, which are then spread out. */
+export function backlogDelayFor(absentHosts: number): number | undefined {
+  if (absentHosts < CROWD.hosts) return undefined;
+  return Math.round(Math.min(CROWD.longestSeconds, absentHosts / CROWD.hostsPerSecond) * (1 + 1.5 * Math.random()));
+}
 
 /** Takes agents' handshakes a few at a time, in order of arrival. One agent never holds more than one place. */
 export class Admissions {

@@ -16,7 +16,7 @@ import type { HistoryService } from "../history";
 import { parseOrRefuse } from "../http/problem";
 import { guardNamespace, SocketRefusal, turnAway } from "../http/sockets";
 import type { Log } from "../log";
-import { Admissions } from "./admissions";
+import { Admissions, backlogDelayFor } from "./admissions";
 import { AgentConnection } from "./agent-connection";
 import { Enrolment, type EnrolmentParts, retiredRefusal, unknownHostRefusal } from "./enrolment";
 import type { Fleet } from "./fleet";
@@ -125,6 +125,7 @@ export class Agents extends EventEmitter<{ welcomed: [connection: AgentConnectio
       hostId: row.id,
       storedThrough,
       ledger: storedThrough === null ? ledgerOf(host.summary) : undefined,
+      uploadAfterSeconds: backlogDelayFor(fleet.hostsInService().filter(({ online }) => !online).length),
     } satisfies Welcome);
     log.info({ host: row.name }, "agent connected");
     this.emit("welcomed", connection);

@@ -51,6 +51,8 @@ export interface Welcome {
   storedThrough: number | null;
   /** For a new spool of a host that the hub knows: the facts from which its timeline goes on. */
   ledger?: Ledger;
+  /** Asks the agent to keep its backlog this long, while the rest of a large fleet returns. */
+  uploadAfterSeconds?: number;
 }
 
 /** Frames name the revision of the facts whose GPU order they follow. */
