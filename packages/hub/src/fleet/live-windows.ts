@@ -1,9 +1,9 @@
-import { type Block, gpuMetrics, hostMetrics, layoutOf, limits, type MetricName, type Row } from "@warpwatch/model";
-import { LiveWindow } from "./live-window";
+import { type Block, gpuMetrics, hostMetrics, limits, type MetricName, type Row } from "@warpwatch/model";
+import { LiveWindow, slotShapeOf } from "./live-window";
 import type { LatestSample } from "./summary";
 
-const hostLayout = layoutOf(hostMetrics);
-const gpuLayout = layoutOf(gpuMetrics);
+const hostShape = slotShapeOf(hostMetrics);
+const gpuShape = slotShapeOf(gpuMetrics);
 const hostColumns = new Map<MetricName, number>(hostMetrics.map(({ name }, column) => [name, column]));
 const gpuColumns = new Map<MetricName, number>(gpuMetrics.map(({ name }, column) => [name, column]));
 
@@ -38,7 +38,7 @@ export class LiveWindows {
     if (!window) {
       // An agent that keeps inventing GPUs must not fill the hub's memory. Its blocks are not affected.
       if (this.windows.size > 2 * limits.gpusPerHost) return;
-      window = new LiveWindow(gpuId === null ? hostLayout : gpuLayout);
+      window = new LiveWindow(gpuId === null ? hostShape : gpuShape);
       this.windows.set(gpuId, window);
     }
     window.put(second, row);
