@@ -57,7 +57,8 @@ async function startEngine(hubId = "hub") {
   const parts = { store, fleet, agents, book, drafts, judges, hubId, rhythm: usualRhythm, log: silentLog };
   const [board, hostRounds, fleetRounds] = [new Board(parts), new HostRounds(parts), new FleetRounds(parts)];
   let judged = (): unknown[] => [];
-  judges.ofHosts.splice(0, 1, () => ({ findings: judged(), skipped: [] }));
+  const hostJudge = vi.fn(() => ({ findings: judged(), skipped: [] }));
+  judges.ofHosts.splice(0, 1, hostJudge);
   judges.ofFleet.push({
     checks: ["host-offline", "drift"],
     judge: async () => new Map([[row.id, { findings: judged(), skipped: [] }]]),
@@ -69,7 +70,7 @@ async function startEngine(hubId = "hub") {
   };
   const open = () => board.entries().map(({ alert }) => alert);
   const engine = {
-    ...{ book, drafts, connection, open, agents, hostRounds, moveTo },
+    ...{ book, drafts, connection, open, agents, hostRounds, hostJudge, moveTo },
     /** Judges the host, which connects at the first call. */
     judge(second, findings) {
       moveTo(second, findings);
@@ -112,6 +113,13 @@ test("a hold runs on through a restart, and nothing resolves until the host has 
   expect(await third.round(149, [])).toHaveLength(1);
   expect(await third.round(150, [])).toEqual([]);
   expect(await stored()).toMatchObject([{ id, resolution: "fixed" }]);
+});
+
+test("judges hear of a warning that is only pending, and not of info", async () => {
+  const engine = await startEngine();
+  for (const [second, severity] of ["info", "warning", "warning"].entries())
+    engine.judge(second, [fault({ severity })]);
+  expect(engine.hostJudge.mock.calls.map(([, , hasAlert]) => hasAlert)).toEqual([false, false, true]);
 });
 
 test("a host is judged as soon as a hold runs out, without waiting for its next round", async () => {

@@ -77,7 +77,8 @@ export class HostRounds {
     const { host, windows, connectedAt } = connection;
     const { facts, status } = host.summary;
     if (!facts || !status) return Number.POSITIVE_INFINITY;
-    const { report, failure } = this.hear(connection, {
+    const open = drafts.openOn(host.row.id);
+    const { report, failure } = this.hear(connection, open, {
       facts,
       status,
       now,
@@ -88,7 +89,7 @@ export class HostRounds {
     const isSettling = now - connectedAt < rhythm.settleSeconds;
     const circumstances = circumstancesOf(this.parts, host);
     const outcome = advance(
-      drafts.openOn(host.row.id),
+      open,
       {
         origin: "host",
         report,
@@ -110,12 +111,13 @@ export class HostRounds {
     return Math.min(...outcome.spells.map((spell) => holdEndOf(spell, circumstances))) - now;
   }
 
-  private hear({ host }: AgentConnection, input: HostInput): { report: Report; failure: string | null } {
+  private hear({ host }: AgentConnection, open: Spell[], input: HostInput): { report: Report; failure: string | null } {
+    const hasAlert = open.some(({ origin, finding }) => origin === "host" && finding.severity !== "info");
     const reports: Report[] = [];
     let failure: string | null = null;
     for (const judge of this.parts.judges.ofHosts) {
       try {
-        reports.push(judge(host, input));
+        reports.push(judge(host, input, hasAlert));
       } catch (error) {
         failure = "the hub failed while judging the host";
         if (!this.failed.has(judge)) this.parts.log.error({ host: host.row.name, cause: messageOf(error) }, failure);

@@ -3,8 +3,11 @@ import type { Finding, Labels, Report, Severity } from "@warpwatch/model";
 import type { FleetHost } from "../fleet/fleet";
 import { builtInJudge } from "./built-in-judge";
 
-/** Run by the hub that owns an online host, every few seconds and when the host changes. It does no I/O. */
-export type HostJudge = (host: FleetHost, input: HostInput) => Report;
+/**
+ * Run by the hub that owns an online host, every few seconds and when the host changes. It does no I/O. `hasAlert` says
+ * that these judges have a warning or worse open on the host, though it may be pending or muted.
+ */
+export type HostJudge = (host: FleetHost, input: HostInput, hasAlert: boolean) => Report;
 
 /** Run every few seconds by the one hub that holds the fleet's lease. */
 export interface FleetJudge {

@@ -34,15 +34,21 @@ describe("live frames", () => {
     ]);
   });
 
-  test("are stored when the agent vanishes", async () => {
+  test("are stored when the agent vanishes, also those of a minute that it had begun to upload", async () => {
     const agent = await reportingAgent();
     const now = nowSecond();
-    await agent.frame(now, [42]);
+    await agent.upload(agent.gpuId, now - 3, 41, 1);
+    await agent.frame(now - 2, [42]);
     await agent.leave();
     // A new connection has empty windows, and the old one's go once they are stored.
     await hub.agent({ ...agent.hello, instanceId: randomUUID() });
-    await until("a series to be made", () => hub.store.prisma.series.count({ where: { gpuId: agent.gpuId } }));
-    expect(await hub.utilisations(agent.gpuId)).toEqual([[now, 42]]);
+    await until("the host's own series, which only its frame had", () =>
+      hub.store.prisma.series.count({ where: { hostId: agent.hostId, gpuId: "" } }),
+    );
+    expect(await hub.utilisations(agent.gpuId)).toEqual([
+      [now - 3, 41],
+      [now - 2, 42],
+    ]);
   });
 
   test("never run backwards or ahead of the hub", async () => {
@@ -140,7 +146,7 @@ describe("a misbehaving agent", () => {
     await agent.leave();
     await until("its summary to be stored", async () => {
       const stored = await hub.store.prisma.hostSummary.findMany({ where: { hostId: agent.hostId } });
-      return JSON.stringify(stored).includes("DROP TABLE");
+      return stored.some(({ value }) => value.includes("DROP TABLE"));
     });
   });
 });

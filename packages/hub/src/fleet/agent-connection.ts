@@ -12,6 +12,7 @@ import { frameReader, type ReadFrame } from "./frame-reader";
 import { sampleOf } from "./latest-sample";
 import { WINDOW_SECONDS } from "./live-window";
 import { LiveWindows } from "./live-windows";
+import { sharingParts } from "./sharing";
 import type { LatestSample } from "./summary";
 
 const ALIVE_DEADLINE_MS = 4000;
@@ -52,7 +53,7 @@ export class AgentConnection {
     });
     this.onValid("status", statusSchema, (status) => {
       this.hasStatus = true;
-      parts.fleet.setStatus(host, status);
+      parts.fleet.setStatus(host, sharingParts(host.summary.status, status));
     });
     this.onValid("facts", factsMessageSchema, ({ revision, ...facts }) => {
       this.order = { revision, gpuIds: facts.gpus.map(({ id }) => id) };

@@ -36,6 +36,8 @@ interface FleetEvents {
 export class Fleet extends EventEmitter<FleetEvents> {
   private readonly hosts = new Map<string, FleetHost>();
   private readonly hostsByGpu = new Map<string, FleetHost[]>();
+  /** Until the host is next announced. */
+  private readonly presentGpus = new WeakMap<FleetHost, GpuFacts[]>();
 
   host(id: string): FleetHost | undefined {
     return this.hosts.get(id);
@@ -51,7 +53,11 @@ export class Fleet extends EventEmitter<FleetEvents> {
 
   /** The host's GPUs, less those that have since moved to another, or been retired or replaced. */
   gpusOf(host: FleetHost): GpuFacts[] {
-    return (host.summary.facts?.gpus ?? []).filter(({ id, pciAddress }) => !this.hasLeft(host, id, pciAddress));
+    const gpus =
+      this.presentGpus.get(host) ??
+      (host.summary.facts?.gpus ?? []).filter(({ id, pciAddress }) => !this.hasLeft(host, id, pciAddress));
+    this.presentGpus.set(host, gpus);
+    return gpus;
   }
 
   /** Whether a GPU that the host once had in this slot is accounted for, as against merely missing. */
@@ -141,9 +147,9 @@ export class Fleet extends EventEmitter<FleetEvents> {
 
   /** A change to one host can move a GPU off another. */
   private announce(host: FleetHost, others: FleetHost[] = []): void {
-    for (const affected of new Set([host, ...others, ...this.sharingGpusWith(host)])) {
-      if (this.hosts.has(affected.row.id)) this.emit("changed", affected);
-    }
+    const affected = new Set([host, ...others, ...this.sharingGpusWith(host)]);
+    for (const each of affected) this.presentGpus.delete(each);
+    for (const each of affected) if (this.hosts.has(each.row.id)) this.emit("changed", each);
   }
 }
 

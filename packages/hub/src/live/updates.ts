@@ -8,7 +8,8 @@ import { PendingUpdate } from "./pending-update";
 import { liveSampleOf } from "./views";
 
 /** Samples that arrive within this time travel as one message. */
-const GATHER_MS = 20;
+const GATHER_MS = 5;
+const BUSY_RETRY_MS = 20;
 
 export interface Viewer {
   socket: Socket;
@@ -112,7 +113,7 @@ export class Updates {
       this.urgent.delete(viewer);
       if (viewer.pending.urgent) this.send([viewer], undefined, viewer.totals);
     }
-    this.gathering = this.urgent.size > 0 ? setTimeout(() => this.sendUrgent(), GATHER_MS) : null;
+    this.gathering = this.urgent.size > 0 ? setTimeout(() => this.sendUrgent(), BUSY_RETRY_MS) : null;
   }
 
   /** What a browser that is new or behind lacks of the fleet. */

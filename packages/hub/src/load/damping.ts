@@ -36,12 +36,13 @@ function damp(damped: Damped, second: number, work: number): void {
   const { means, weights } = damped;
   const elapsed = Math.max(1, second - damped.second);
   damped.second = second;
-  DECAYS.forEach((decay, horizon) => {
+  for (let horizon = 0; horizon < DECAYS.length; horizon++) {
+    const decay = DECAYS[horizon] ?? 0;
     const weight = (weights[horizon] ?? 0) * (elapsed === 1 ? decay : decay ** elapsed) + 1 - decay;
     const mean = means[horizon] ?? 0;
     means[horizon] = mean + ((work - mean) * (1 - decay)) / weight;
     weights[horizon] = weight;
-  });
+  }
 }
 
 /** Adds a host's second to its GPUs' averages, which are by GPU id. */
@@ -50,9 +51,10 @@ export function addSecond(loads: Map<string, Damped>, second: number, rows: Read
     const verdict = verdictIn(row);
     const work = workIn(row, verdict);
     if (work === null) continue;
-    const damped = loads.get(id) ?? { second, verdict, means: [0, 0, 0], weights: [0, 0, 0] };
+    const known = loads.get(id);
+    const damped = known ?? { second, verdict, means: [0, 0, 0], weights: [0, 0, 0] };
     damped.verdict = verdict;
     damp(damped, second, work);
-    loads.set(id, damped);
+    if (!known) loads.set(id, damped);
   }
 }

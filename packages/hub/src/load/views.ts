@@ -9,8 +9,8 @@ import {
 import { type Fleet, type FleetHost, gpuStateOf } from "../fleet/fleet";
 import { type Damped, verdictIn } from "./damping";
 
-const isCurrent = ({ online }: FleetHost, second: number): boolean =>
-  online && Date.now() / 1000 - second <= VERDICT_STALE_SECONDS;
+const isCurrent = ({ online }: FleetHost, second: number, now = Date.now()): boolean =>
+  online && now / 1000 - second <= VERDICT_STALE_SECONDS;
 
 /** Unknown once the host is offline or its last sample stale. */
 export function verdictOf(host: FleetHost, gpuId: string): Verdict {
@@ -24,7 +24,10 @@ export function verdictOf(host: FleetHost, gpuId: string): Verdict {
 }
 
 function currentLoads(host: FleetHost, gpus: { id: string }[]): Damped[] {
-  return gpus.flatMap(({ id }) => host.summary.loads.get(id) ?? []).filter(({ second }) => isCurrent(host, second));
+  const now = Date.now();
+  return gpus
+    .map(({ id }) => host.summary.loads.get(id))
+    .filter((load): load is Damped => load !== undefined && isCurrent(host, load.second, now));
 }
 
 function sumOf(loads: Damped[]): LoadAverages | null {
@@ -54,14 +57,15 @@ export function fleetLoadOf(fleet: Fleet): FleetLoad {
   return { loadAverages: sumOf(loads), verdictCounts };
 }
 
-const SHARED_MILLISECONDS = 2000;
+/** As often as Linux works out its own. */
+const SHARED_MILLISECONDS = 5000;
 const shared = new WeakMap<Fleet, { at: number; averages: LoadAverages | null }>();
 
 /** The fleet's averages, added up once for all who watch. */
 export function sharedLoadAverages(fleet: Fleet): LoadAverages | null {
   const last = shared.get(fleet);
   if (last && performance.now() - last.at < SHARED_MILLISECONDS) return last.averages;
-  const averages = fleetLoadOf(fleet).loadAverages;
+  const averages = sumOf(fleet.hostsInService().flatMap((host) => currentLoads(host, fleet.gpusOf(host))));
   shared.set(fleet, { at: performance.now(), averages });
   return averages;
 }
