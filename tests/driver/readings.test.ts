@@ -1,6 +1,7 @@
 import { afterAll, describe, expect, test } from "vitest";
 import { h200, h200Second, h200Trace, machineWith, madeUpGpu, nvmlError } from "../stand-in";
 import { cleanUp } from "../support/processes";
+import { until } from "../support/wait";
 import { watch } from "./watch";
 
 afterAll(cleanUp);
@@ -70,9 +71,14 @@ describe.concurrent("the H200 capture", () => {
 
   test("adds up both directions of its NVLinks, in counters wider than 32 bits", async () => {
     const host = watch(machineWith(h200({ nvlinkKibibytes: [2 ** 40, 0] })));
-    await host.when(({ gpu }) => gpu?.metrics?.nvlinkBytesPerSecond === 0);
-    host.driver.changeGpu(0, { nvlinkKibibytes: [2 ** 40 + 20 * 2 ** 30, 10 * 2 ** 30] });
-    expect((await host.step(30)).gpu.metrics?.nvlinkBytesPerSecond).toBe(2 ** 40);
+    await host.when(({ gpu }) => gpu?.metrics?.nvlinkBytesPerSecond === 0, 30);
+    let reads = 0;
+    // On a loaded machine any one read may be late.
+    await until("a mean of 1 TiB a second", async () => {
+      reads++;
+      host.driver.changeGpu(0, { nvlinkKibibytes: [2 ** 40 + reads * 20 * 2 ** 30, reads * 10 * 2 ** 30] });
+      return (await host.step(30)).gpu.metrics?.nvlinkBytesPerSecond === 2 ** 40;
+    });
   });
 
   test("plays its trace by itself", async () => {

@@ -102,7 +102,7 @@ export class Slot {
     if (tenants.isDue(now) && wantsXids) question.push("xids");
     if (tenants.isDue(now) && loads.claim(now, this.occupancy?.tenants ?? [])) question.push("loads");
     if (this.lacksPcie && !this.facts?.memoryShared && pcie.isDue(now)) question.push("pcie");
-    if (this.nvlinkTraffic.isDue(now)) question.push("nvlinkTraffic");
+    if (this.nvlinkTraffic.claim(now)) question.push("nvlinkTraffic");
     return this.ask(question, now);
   }
 
@@ -127,7 +127,6 @@ export class Slot {
     if (this.readings || this.misses === 1) return;
     this.occupancy = this.pcie = undefined;
     this.chores.tenants.reset();
-    this.nvlinkTraffic.reset();
   }
 
   state(now: number): GpuState {
