@@ -100,11 +100,11 @@ export async function startTestHub(options: Partial<HubOptions> = {}, database?:
         socket.emit("frame", [second, revision, toRow(hostMetrics, { cpuPercent: 12.5 }), rows]);
         return settled();
       },
-      upload(gpuId: string, second: number, utilizationPercent: number) {
+      upload(gpuId: string, second: number, utilizationPercent: number, through: number | null = null) {
         const block = emptyBlock(minuteOf(second), layoutOf(gpuMetrics));
         setRow(block, second, toRow(gpuMetrics, { utilizationPercent }));
         const blocks = [{ gpuId, data: Buffer.from(encodeBlock(block)).toString("base64") }];
-        return socket.emitWithAck("upload", { blocks, events: [], through: null });
+        return socket.emitWithAck("upload", { blocks, events: [], through });
       },
       async leave() {
         socket.disconnect();

@@ -22,8 +22,8 @@ function countingQueue() {
 
 test("deliveries that arrive together share transactions", async () => {
   const { queue, batches } = countingQueue();
-  await Promise.all(Array.from({ length: 300 }, () => queue.commit(deliveryOf(Buffer.alloc(400)))));
-  expect(batches).toEqual([256, 44]);
+  await Promise.all(Array.from({ length: 512 }, () => queue.commit(deliveryOf(Buffer.alloc(400)))));
+  expect(batches).toEqual([256, 256]);
 });
 
 test("a full queue refuses at once, and takes more when it has drained", async () => {
