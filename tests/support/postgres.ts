@@ -98,8 +98,10 @@ export async function startPostgres({ keep = "", durable = false } = {}) {
     },
     /** For SIGSTOP and SIGCONT, which reach the server and each of its processes. */
     signal(signal: NodeJS.Signals) {
-      server?.kill(signal);
+      // While the server is stopped it reaps no process, so none can vanish from the list.
+      server?.kill("SIGSTOP");
       if (server?.pid) for (const pid of childrenOf(server.pid, "")) process.kill(pid, signal);
+      server?.kill(signal);
     },
     /** SIGKILL for the server and each of its processes. */
     kill: () => end("SIGKILL"),

@@ -42,20 +42,23 @@ export async function play({ postgres, hubs, hosts, inflict }: Site, schedule: S
   };
 
   const runs: { deadlineSeconds: number; id: string | null }[] = [];
-  const askForRun = async (which: number, deadlineSeconds: number, delaySeconds: number) => {
-    const startAt = delaySeconds > 0 ? new Date(Date.now() + delaySeconds * 1000).toISOString() : undefined;
-    const run = await hubs[which % 2]?.api.post("/runs", { ...WORK, deadlineSeconds, startAt }).catch(() => null);
-    runs.push({ deadlineSeconds, id: run?.id ?? null });
-  };
+  /** Asks the hubs in turn until one answers, each time for a run of another name. */
+  const askForRun = (which: number, delaySeconds: number) =>
+    settle("a request for a run to be answered", async () => {
+      const run: (typeof runs)[number] = { deadlineSeconds: FIRST_DEADLINE_SECONDS + runs.length, id: null };
+      runs.push(run);
+      const startAt = delaySeconds > 0 ? new Date(Date.now() + delaySeconds * 1000).toISOString() : undefined;
+      const { api } = hubs[which++ % hubs.length] ?? hubs[0];
+      run.id = (await api.post("/runs", { ...WORK, deadlineSeconds: run.deadlineSeconds, startAt })).id;
+      return run.id;
+    });
 
   const when = (at: number, act: () => unknown) => sleep(at * 1000).then(act);
   await Promise.all([
-    askForRun(0, FIRST_DEADLINE_SECONDS - 1, 0),
+    askForRun(0, 0),
     ...schedule.faults.map((fault) => when(fault.at, () => inflict(fault))),
     ...schedule.xids.map(({ at, which }, index) => when(at, () => plantXid(which, index + 1))),
-    ...schedule.runs.map(({ at, which, delaySeconds }, index) =>
-      when(at, () => askForRun(which, FIRST_DEADLINE_SECONDS + index, delaySeconds)),
-    ),
+    ...schedule.runs.map(({ at, which, delaySeconds }) => when(at, () => askForRun(which, delaySeconds))),
   ]);
 
   await settle("the schedule to be switched off", () => api.patch(`/schedules/${cron.id}`, { enabled: false }));

@@ -43,6 +43,7 @@ describe.skipIf(lacksPostgres() || lacksRedis())("after a fault run", () => {
   });
 
   test("every sample, event, run and result is there exactly once", async () => {
+    expect(made.runs.filter(({ id }) => id).length).toBeGreaterThan(3);
     expect(await audit(site, made)).toEqual([]);
   });
 
@@ -66,6 +67,6 @@ describe.skipIf(lacksPostgres() || lacksRedis())("after a fault run", () => {
 
 function describeMade({ hosts, runs }: Made) {
   const sum = (count: (host: Made["hosts"][number]) => number) => hosts.reduce((total, host) => total + count(host), 0);
-  const answered = `${runs.filter(({ id }) => id).length} of ${runs.length} requests for runs were answered`;
+  const answered = `${runs.filter(({ id }) => id).length} runs were granted, in ${runs.length} requests`;
   return `${sum(({ readingCount }) => readingCount)} samples and ${sum(({ xids }) => xids.length)} Xids were made; ${answered}.`;
 }

@@ -14,6 +14,9 @@ export type SiteHost = Site["hosts"][number];
 /** Each harm gives what undoes it. */
 type Victim = Partial<Record<Harm, () => Promise<() => unknown>>>;
 
+/** Outlasts the longest faults of the database and its link, one after the other. */
+const START_TRIES = 100;
+
 const through = (link: Link, url: string) => Object.assign(new URL(url), { port: link.port }).href;
 
 function processVictim(signal: (name: NodeJS.Signals) => unknown, kill: () => unknown, start: () => unknown): Victim {
@@ -52,12 +55,14 @@ async function hubOn(postgres: { port: number; url: string }, redis: { port: num
   const lives: Running[] = [];
 
   /** Tries again, as systemd would, while the hub cannot start for want of its database. */
-  async function start(): Promise<void> {
+  async function start(triesLeft = START_TRIES): Promise<void> {
     const running = startWarpwatch(args, env);
     const isUp = () => running.stdout.includes("Warpwatch is running");
     await until("a hub to start or give up", () => isUp() || running.child.exitCode !== null, 180);
-    if (isUp()) lives.push(running);
-    else await sleep(1000).then(start);
+    if (isUp()) return void lives.push(running);
+    if (triesLeft === 1) throw new Error(`A hub cannot start: ${running.stderr}`);
+    await sleep(1000);
+    await start(triesLeft - 1);
   }
 
   await start();
