@@ -59,7 +59,7 @@ export class Reporter {
     const { key, folder, notices } = options;
     const spread = createHash("sha256").update(key).digest();
     this.uploadSecond = spread.readUInt32BE(0) % SECONDS_PER_BLOCK;
-    this.gpuStates = { ...options.gpuStates };
+    this.gpuStates = { ...options.gpuStates, ...journalledStates(folder) };
     const phase = ((spread.readUInt32BE(4) % MOMENTS_PER_SECOND) + 0.5) / MOMENTS_PER_SECOND;
     this.spool = new Spool({ folder, notices, phase });
     this.chronicle = new Chronicle(this.spool.ledger);
@@ -183,6 +183,13 @@ export class Reporter {
     for (const { id, state } of changed) this.gpuStates[id] = state;
     return changed.map(({ id, state }) => ({ kind: "gpu-state", gpuId: id, data: { state } }));
   }
+}
+
+/** A kill may have come after a `gpu-state` event was journalled, and before its state was saved. */
+function journalledStates(folder: SpoolFolder | null): GpuStates {
+  const events = folder?.journalled().flatMap(({ events }) => events) ?? [];
+  const changes = events.filter(({ kind }) => kind === "gpu-state");
+  return Object.fromEntries(changes.map(({ gpuId, data }) => [gpuId, data.state]));
 }
 
 function bootEvents(previous: Stamp | null, now: Moment): NewEvent[] {

@@ -4,7 +4,7 @@ import { emptyLedger, type Ledger, messageOf, UserError } from "@warpwatch/model
 import type { TimelineState } from "../clock";
 import { atomicSaver, PRIVATE_FOLDER, readObject } from "../files";
 import { Journal } from "./journal";
-import type { Batch } from "./minute";
+import type { Batch, Entry } from "./minute";
 import { Segments } from "./segments";
 import { withXidsOf, type XidMark } from "./xid-mark";
 
@@ -52,10 +52,14 @@ export class SpoolFolder {
     }
   }
 
+  /** The seconds that are in no segment yet, oldest first. */
+  journalled(): Entry[] {
+    return this.journal.files.list().flatMap((name) => this.journal.read(name).entries);
+  }
+
   /** A journal goes only after the header is saved, so that no kill can part an Xid's event from this mark. */
   lastXid(): XidMark | undefined {
-    const entries = this.journal.files.list().flatMap((name) => this.journal.read(name).entries);
-    return entries.reduce(withXidsOf, this.header?.lastXid);
+    return this.journalled().reduce(withXidsOf, this.header?.lastXid);
   }
 
   /** Resolves once the header and every appended batch would survive a power cut. */
