@@ -24,7 +24,7 @@ test("the status page tells how the hub is doing, and an admin is led there when
   );
   await page.setViewportSize({ width: 320, height: 700 });
   await visit("/");
-  const averages = card("Load").getByText("Averages", { exact: true });
+  const averages = card("Load").getByText("1, 5, 15 min", { exact: true });
   expect(await averages.evaluate((name) => name.scrollWidth - name.clientWidth)).toBe(0);
   await expect(page.getByText("The fleet has 12,345 GPUs")).toBeVisible();
   await page.getByRole("link", { name: "Move to PostgreSQL" }).click();

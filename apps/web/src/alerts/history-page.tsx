@@ -34,7 +34,7 @@ function outcomeOf(alert: Alert): ReactNode {
 }
 
 const columns: Column<Alert>[] = [
-  { name: "Fired", cell: (alert) => formatMoment(firedSecond(alert)) },
+  { name: "Fired", fit: "moment", cell: (alert) => formatMoment(firedSecond(alert)) },
   { name: "Severity", cell: (alert) => <Status tone={toneOf(alert)}>{alert.severity}</Status> },
   { name: "Alert", cell: ({ id, title }) => <TextLink href={alertPath(id)}>{title}</TextLink> },
   { name: "Where", cell: placeOf },

@@ -99,11 +99,11 @@ export function Summary({ totals }: { totals: Totals }): ReactNode {
       <Health totals={totals} />
       <Tile
         name="Load"
-        means={`The mean utilisation of the GPUs that report it now. Averages: ${LOAD_MEANS}`}
+        means={`The mean utilisation of the GPUs that report it now. Under it, the load averages: ${LOAD_MEANS}`}
         figure={formatValue("percent", totals.utilizationPercent)}
         beside={`${formatNumber(byUse.busy)} working`}
       >
-        <Line name="Averages">{formatLoad(load)}</Line>
+        <Line name="1, 5, 15 min">{formatLoad(load)}</Line>
         <Line name="Starved" shows={{ state: "starved" }}>
           {formatNumber(totals.starved)}
         </Line>

@@ -78,7 +78,7 @@ export function EventsCard({ events: { marks, incomplete, failure } }: { events:
         keyOf={(_, at) => String(at)}
         empty={failure ? undefined : "No alert, boot, change of fact or of GPU state, or dropped data in this range."}
         columns={[
-          { name: "Time", cell: ({ second }) => formatMoment(second) },
+          { name: "Time", fit: "moment", cell: ({ second }) => formatMoment(second) },
           { name: "Event", fit: "wrap", cell: ({ tone, text }) => <Status tone={tone}>{text}</Status> },
         ]}
       />

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { formatValue } from "../lib/format";
 import { formatDuration, HOUR } from "../lib/time";
 import { when } from "../settings/shared";
+import { Clamped } from "../ui/layout";
 import { Tag } from "../ui/status";
 import type { Column } from "../ui/table";
 import { Term } from "../ui/term";
@@ -60,5 +61,5 @@ export const spentColumns: Column<Job | JobProcess>[] = [
 /** Left out where there is none to show, as for a viewer from whom commands are hidden. */
 export function commandColumns(items: (Job | JobProcess)[]): Column<Job | JobProcess>[] {
   if (items.every(({ command }) => command === null)) return [];
-  return [{ name: "Command", fit: "wrap", cell: ({ command }) => command && <code>{command}</code> }];
+  return [{ name: "Command", fit: "wrap", cell: ({ command }) => command && <Clamped text={command} /> }];
 }

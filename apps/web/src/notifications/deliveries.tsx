@@ -30,7 +30,7 @@ export function useDeliveries(): Pages<Page<Delivery>> {
 }
 
 const columnsFor = (channels: Channel[]): Column<Delivery>[] => [
-  { name: "Time", cell: ({ createdAt }) => when(createdAt) },
+  { name: "Time", fit: "moment", cell: ({ createdAt }) => when(createdAt) },
   { name: "Channel", cell: ({ channelId }) => channels.find(({ id }) => id === channelId)?.name ?? "" },
   { name: "Outcome", cell: ({ state }) => <Status tone={tones[state]}>{state}</Status> },
   {

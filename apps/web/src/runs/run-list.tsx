@@ -24,7 +24,7 @@ function hostsOf({ hostCount, hostCounts }: Run): string {
 }
 
 const columns: Column<Run>[] = [
-  { name: "Start", cell: ({ id, startAt }) => <TextLink href={runPath(id)}>{when(startAt)}</TextLink> },
+  { name: "Start", fit: "moment", cell: ({ id, startAt }) => <TextLink href={runPath(id)}>{when(startAt)}</TextLink> },
   { name: "State", cell: (run) => <RunState run={run} /> },
   { name: "Probes", fit: "wrap", cell: ({ spec }) => workText(spec) },
   { name: "Hosts", cell: hostsOf },

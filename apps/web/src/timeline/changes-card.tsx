@@ -25,6 +25,7 @@ function chartsPath({ t, hostId }: FleetEvent): string {
 
 const time: Column<Listed> = {
   name: "Time",
+  fit: "moment",
   cell: (event) => (
     <TextLink href={chartsPath(event)} title="Show the charts at this time">
       {formatMoment(secondsOf(event.t))}

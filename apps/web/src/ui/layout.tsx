@@ -52,6 +52,15 @@ export function Card({ title, about, action, children }: CardProps): ReactNode {
   );
 }
 
+/** At most two lines of a text that can be very long. */
+export function Clamped({ text }: { text: string }): ReactNode {
+  return (
+    <code className={styles.clamped} title={text}>
+      {text}
+    </code>
+  );
+}
+
 export function Empty({ title, children }: Parent & { title: string }): ReactNode {
   return (
     <div className={styles.empty}>

@@ -6,8 +6,8 @@ export interface Column<Item> {
   name: string;
   /** Shown in place of the name. Null shows nothing. */
   heading?: ReactNode;
-  /** "end" aligns figures; "wrap" takes the spare width. */
-  fit?: "end" | "wrap";
+  /** "end" aligns figures; "wrap" takes the spare width; a "moment" breaks after its date on a phone. */
+  fit?: "end" | "wrap" | "moment";
   /** Null is "not reported". */
   cell(item: Item): ReactNode;
 }
