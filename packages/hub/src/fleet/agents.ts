@@ -117,6 +117,7 @@ export class Agents extends EventEmitter<{ welcomed: [connection: AgentConnectio
     this.connections.set(row.id, connection);
     replaced?.socket.disconnect(true);
     socket.on("disconnect", (reason) => this.detach(connection, reason));
+    const uploadAfterSeconds = backlogDelayFor(host, fleet.hostsInService());
     host.summary.lastSeenAt = Date.now();
     ownership.take(host);
     socket.emit("welcome", {
@@ -125,7 +126,7 @@ export class Agents extends EventEmitter<{ welcomed: [connection: AgentConnectio
       hostId: row.id,
       storedThrough,
       ledger: storedThrough === null ? ledgerOf(host.summary) : undefined,
-      uploadAfterSeconds: backlogDelayFor(fleet.hostsInService().filter(({ online }) => !online).length),
+      uploadAfterSeconds,
     } satisfies Welcome);
     log.info({ host: row.name }, "agent connected");
     this.emit("welcomed", connection);
