@@ -23,7 +23,7 @@ function readFlags() {
   try {
     const { values } = parseArgs({ options: { minutes: number, fuzz: number, seed: number } });
     const minutes = Number(values.minutes ?? 10);
-    const fuzz = Number(values.fuzz ?? 20);
+    const fuzz = Number(values.fuzz ?? 50);
     const seed = Number(values.seed ?? randomInt(2 ** 31));
     const areCounts = [minutes, fuzz, seed].every((value) => Number.isSafeInteger(value) && value >= 0);
     if (areCounts && minutes <= 240 && fuzz <= 1000) return { minutes, fuzz, seed };

@@ -39,7 +39,7 @@ test("a damaged agent.json gives what was saved or nothing, field by field", asy
   const state = await AgentState.open(folder, machine);
   const health = { bootId: "boot", mostNvlinks: {}, activePorts: [], errors: { standing: [], throughSeconds: 4 } };
   await state.update({ hostId: "host", knownGpus: facts.gpus, gpuStates: { a: "lost" }, health });
-  await withDamage(folder, 40, async (copy) => {
+  await withDamage(folder, 20, async (copy) => {
     const { saved } = await AgentState.open(copy, machine);
     expect(saved.secret).toBeTypeOf("string");
     expect([state.saved.knownGpus, []]).toContainEqual(saved.knownGpus);
@@ -53,7 +53,7 @@ test("a damaged runs.json gives the tasks that were saved, or none", async () =>
   const order = { taskId: "t", runId: "r", work, gpuIds: null, allowHeavy: false, hasTurn: true, isOverdue: false };
   const tasks = [newTask(order, facts)];
   await taskFile(join(folder, "runs.json")).save(tasks);
-  await withDamage(folder, 40, async (copy) =>
+  await withDamage(folder, 20, async (copy) =>
     expect([tasks, []]).toContainEqual(taskFile(join(copy, "runs.json")).load()),
   );
 });
@@ -78,7 +78,7 @@ test("a damaged spool gives no wrong value or second, and takes new samples", as
   await spool.close();
   sample(spool, 3);
 
-  await withDamage(folder, 40, async (copy) => {
+  await withDamage(folder, 20, async (copy) => {
     const reopened = open(copy);
     expect([spool.ledger, emptyLedger]).toContainEqual(reopened.ledger);
     await synchronise(reopened, 10);

@@ -14,7 +14,7 @@ import { madeUpExecutor } from "../support/made-up-probes";
 import { until } from "../support/wait";
 import { facts, status, work } from "./samples";
 
-const AT_ONCE = 60;
+const AT_ONCE = 30;
 
 const { ledger } = diffFacts(emptyLedger, { facts, status, isKnown: true }, 100);
 const permissions = { allowHeavy: false, hasTurn: true, isOverdue: false };

@@ -101,5 +101,5 @@ test("damage to /proc and sysfs never gives facts or a status that a hub would r
     damages,
     async (some) => void (await observe({ ...host, ...Object.fromEntries(some) })),
   );
-  await fc.assert(property, { numRuns: cases(12) });
+  await fc.assert(property, { numRuns: cases(4) });
 });

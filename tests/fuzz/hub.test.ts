@@ -78,7 +78,7 @@ describe("the hub survives an agent's damaged", () => {
 
   test.for(Object.entries(messages))("%s", async ([event, valid]) => {
     const id = await taskId();
-    for (let index = 0; index < cases(event === "upload" ? 15 : 30); index++) {
+    for (let index = 0; index < cases(event === "upload" ? 6 : 15); index++) {
       if (index % PER_CONNECTION === 0) await reconnect();
       const [message] = fc.sample(damagedJson(valid(index, id)), {
         seed: fc.readConfigureGlobal().seed + index,
@@ -98,7 +98,7 @@ describe("the hub survives an agent's damaged", () => {
     const valid = { ...agent.hello, layouts: short, name: "other", secret: randomUUID() };
     // socket.io itself hangs up on anything but an object.
     const hellos = damagedJson(valid).filter((hello) => hello?.constructor === Object);
-    for (const hello of fc.sample(hellos, cases(30))) {
+    for (const hello of fc.sample(hellos, cases(15))) {
       const link = await hub
         .connect(AGENT_NAMESPACE, hello)
         .catch((error) => void expect(error.code).not.toBe("unavailable"));
@@ -135,8 +135,8 @@ describe("the hub refuses or answers a damaged", () => {
       expectAnswer("GET", `/cron-times?${new URLSearchParams({ cron, timeZone: "Europe/Berlin" })}`);
     expect(await expectAnswer("POST", "/run-previews", run)).toBe(200);
     expect(await timesOf(cron)).toBe(200);
-    for (const body of fc.sample(damagedJson(run), cases(25))) await expectAnswer("POST", "/run-previews", body);
-    for (const damaged of fc.sample(damagedText(cron), cases(40))) await timesOf(damaged);
+    for (const body of fc.sample(damagedJson(run), cases(12))) await expectAnswer("POST", "/run-previews", body);
+    for (const damaged of fc.sample(damagedText(cron), cases(20))) await timesOf(damaged);
   });
 
   test("cursor, on every route that takes one", async () => {
@@ -151,7 +151,7 @@ describe("the hub refuses or answers a damaged", () => {
       const { next } = await (await hub.api.send("GET", `${path}?limit=1`)).json();
       // A list that is too short to have a cursor gets the usual shapes.
       const keys = next ? [JSON.parse(Buffer.from(next, "base64url").toString())] : [[time, "a"], [1, "a"], "a", 1];
-      for (const key of fc.sample(fc.oneof(...keys.map(damagedJson)), cases(5))) {
+      for (const key of fc.sample(fc.oneof(...keys.map(damagedJson)), cases(2))) {
         await expectAnswer("GET", `${path}?cursor=${Buffer.from(JSON.stringify(key ?? null)).toString("base64url")}`);
       }
     }
