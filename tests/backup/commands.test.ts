@@ -1,6 +1,5 @@
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { dailyBackupPath } from "@warpwatch/store";
 import { afterAll, describe, expect, test } from "vitest";
 import { deliveredSpool, reportingHost, startHub } from "../faults/rig";
 import { startTestHub } from "../support/hub";
@@ -8,7 +7,7 @@ import { lacksPostgres, queryAt } from "../support/postgres";
 import { cleanUp, runWarpwatch, scratchFolder } from "../support/processes";
 import { sharedDatabaseUrl } from "../support/shared-postgres";
 import { valuesIn } from "../support/spool";
-import { migratedDataFolder, openTestStore } from "../support/stores";
+import { migratedDataFolder } from "../support/stores";
 import { usageEvent } from "../support/usage";
 import { until } from "../support/wait";
 
@@ -21,7 +20,11 @@ async function succeeding(args: string[], env: Record<string, string> = {}) {
 }
 
 test("the embedded database is backed up and restored under a running hub, and its agent refills the gap", async () => {
-  const hub = await startHub({ data: await migratedDataFolder() });
+  // As if an earlier restore had been killed between its two renames.
+  const data = await migratedDataFolder();
+  renameSync(join(data, "database"), join(data, "database.restored"));
+  mkdirSync(join(data, "database.replaced"));
+  const hub = await startHub({ data });
   const host = await reportingHost(hub);
   const file = join(scratchFolder(), "fleet.backup");
   const saved = await succeeding(["backup", file, "--data", hub.data]);
@@ -45,24 +48,9 @@ test("the embedded database is backed up and restored under a running hub, and i
   const [to = 0] = gap.at(-1) ?? [];
   await until("the gap to be filled", async () => (await host.stored(from, to + 1)).length >= new Map(gap).size);
   expect(await host.stored(from, to + 1)).toEqual([...new Map(gap)]);
-  expect(readdirSync(hub.data).sort()).toEqual(["backups", "database", "run"]);
+  expect(readdirSync(hub.data).sort()).toEqual(["backups", "database", expect.stringMatching(/\.old$/), "run"]);
   await host.agent.stop();
   await hub.running.stop();
-
-  // The database is then damaged, and the way out that the hub names is taken.
-  const daily = dailyBackupPath(hub.data, new Date());
-  copyFileSync(file, daily);
-  writeFileSync(join(hub.data, "database/global/pg_control"), "damaged");
-  const { stderr } = await runWarpwatch(["serve", "--data", hub.data, "--listen", "127.0.0.1:0", "--no-pages"]);
-  expect(stderr).toContain(`: warpwatch restore ${daily} --data ${hub.data}\n`);
-  const aside = (await succeeding(["restore", daily, "--data", hub.data])).replaced;
-  expect(readFileSync(join(aside, "global/pg_control"), "utf8")).toBe("damaged");
-
-  // As if that restore had been killed between its two renames.
-  renameSync(join(hub.data, "database"), join(hub.data, "database.restored"));
-  mkdirSync(join(hub.data, "database.replaced"));
-  const store = await openTestStore({ dataFolder: hub.data });
-  expect(await store.prisma.host.findMany().finally(store.close)).toMatchObject([{ name: host.identity.name }]);
 }, 300_000);
 
 describe.skipIf(lacksPostgres())("on a server", () => {

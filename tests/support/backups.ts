@@ -1,5 +1,5 @@
-import type { Store } from "@warpwatch/store";
 import { decode, encode, type Source } from "../../packages/store/src/backup/format";
+import { queryAt } from "./postgres";
 
 export const sourceOf = (bytes: Buffer, chunkBytes = 2 ** 16): Source => ({
   size: bytes.length,
@@ -21,12 +21,15 @@ export const recordsIn = (backup: Buffer) => all(decode(sourceOf(backup)));
 const SETTLED = /^public\.(_prisma_migrations|leases|audit_entries)/;
 
 /** Every row of every table and partition, and every sequence, found without the backup's own code. */
-export async function contentsOf({ prisma }: Pick<Store, "prisma">, without = SETTLED) {
-  const found = await prisma.$queryRaw<{ name: string; content: string }[]>`
+export async function contentsOf(databaseUrl: string, without = SETTLED) {
+  const found = await queryAt(
+    databaseUrl,
+    `
     SELECT schemaname || '.' || tablename AS name,
       query_to_xml(format('SELECT whole::text COLLATE "C" FROM %I.%I AS whole ORDER BY 1', schemaname, tablename), true, false, '')::text AS content
     FROM pg_tables WHERE schemaname IN ('public', 'telemetry')
-    UNION ALL SELECT schemaname || '.' || sequencename, last_value::text FROM pg_sequences`;
+    UNION ALL SELECT schemaname || '.' || sequencename, last_value::text FROM pg_sequences`,
+  );
   return Object.fromEntries(
     found.filter(({ name }) => !without.test(name)).map(({ name, content }) => [name, content]),
   );

@@ -1,4 +1,14 @@
-import { chmodSync, chownSync, existsSync, mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { afterAll, test, vi } from "vitest";
 import { childrenOf } from "../../../tests/support/postgres";
@@ -116,6 +126,10 @@ test.concurrent("says what is wrong with a folder, and leaves it alone", async (
   expect(readdirSync(dataFolder)).toEqual([]);
   writeFileSync(join(dataFolder, "file"), "");
   await expect(openTestStore({ dataFolder: join(dataFolder, "file") })).rejects.toThrow(/^Cannot use .*ENOTDIR/);
+  // A folder that cannot be looked into may well hold a database. Root can look into all but a loop.
+  symlinkSync("loop", join(dataFolder, "loop"));
+  const unseen = { dataFolder: join(dataFolder, "loop"), attach: true };
+  await expect(openTestStore(unseen)).rejects.toThrow(/^Cannot use .*ELOOP/);
   mkdirSync(join(dataFolder, "database"));
   await expect(openTestStore({ dataFolder })).rejects.toThrow(/database holds no database/);
   expect(readdirSync(join(dataFolder, "database"))).toEqual([]);
@@ -135,6 +149,9 @@ test("root leaves nothing in another user's database", async ({ expect, onTestFi
   expect(readdirSync(dataFolder)).toEqual(["database"]);
   mkdirSync(join(dataFolder, "run"));
   await expect(openTestStore({ dataFolder, attach: true })).rejects.toThrow(`sudo -u '#${owner}'`);
+  renameSync(join(dataFolder, "database"), join(dataFolder, "moved away"));
+  chownSync(join(dataFolder, "run"), owner, -1);
+  await expect(openTestStore({ dataFolder })).rejects.toThrow(`sudo -u '#${owner}'`);
 });
 
 test.concurrent("gives a lock to exactly one of many who come at once", async ({ expect }) => {

@@ -8,7 +8,7 @@ import { findHolder, tryLock } from "../embedded/lock.mjs";
 import { reach, withAddress } from "../embedded/sockets.mjs";
 import { withRestoreAdvice } from "./backup/daily-files";
 import { type ProcessOptions, runEmbedded } from "./embedded-process";
-import { OtherReleaseError } from "./errors";
+import { hasCode, OtherReleaseError } from "./errors";
 import type { Database } from "./pool";
 
 const HUB_LOCK = "hub";
@@ -61,7 +61,11 @@ export async function databaseOfHub(dataFolder: string): Promise<Database | null
 
 export function holdsDatabase(dataFolder: string): boolean {
   const { database, restored } = layoutIn(dataFolder);
-  return existsSync(database) || existsSync(restored);
+  try {
+    return [database, restored].some((path) => statSync(path, { throwIfNoEntry: false }));
+  } catch (error) {
+    throw unusable(dataFolder, error);
+  }
 }
 
 async function start(options: ProcessOptions): Promise<() => Promise<void>> {
@@ -89,8 +93,10 @@ export function checkVersion(dataFolder: string): void {
 
 /** Root would leave files in another user's database that its owner's hub cannot open. */
 export function checkOwner(dataFolder: string): void {
-  const { database } = layoutIn(dataFolder);
-  const owner = process.geteuid?.() === 0 && existsSync(database) ? statSync(database).uid : 0;
+  const { database, run } = layoutIn(dataFolder);
+  // `run` still tells whose it is after a database has been moved away.
+  const witness = [database, run].find(existsSync);
+  const owner = process.geteuid?.() === 0 && witness ? statSync(witness).uid : 0;
   if (owner === 0) return;
   throw new UserError(`The database in ${dataFolder} is another user's. Run this as its owner: sudo -u '#${owner}' …`);
 }
@@ -104,8 +110,15 @@ export async function inFolder<Result>(dataFolder: string, work: (run: string) =
     chmodSync(run, 0o700);
     return await work(run);
   } catch (error) {
-    throw new UserError(`Cannot use ${dataFolder} (${messageOf(error)}). Name a local folder of yours with --data.`);
+    throw unusable(dataFolder, error);
   }
+}
+
+function unusable(dataFolder: string, error: unknown): UserError {
+  const advice = hasCode(error, "EACCES") || hasCode(error, "EPERM") ? "Run this as its owner, or name" : "Name";
+  return new UserError(
+    `Cannot use ${dataFolder} (${messageOf(error)}). ${advice} a local folder of yours with --data.`,
+  );
 }
 
 function databaseIn(dataFolder: string, close: () => Promise<void>): Database {

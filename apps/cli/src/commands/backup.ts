@@ -1,13 +1,13 @@
 import { backUp } from "@warpwatch/store";
 import type { Command } from "commander";
 import { flag } from "../flags";
-import { dataFlag, typedPath } from "../hub/flags";
+import { backupPath, dataFlag } from "../hub/flags";
 import { stopRequested } from "../hub/run";
 import { storeOptionsOf } from "../hub/store-options";
 
 export function define(command: Command): void {
   command
-    .argument("<file>", "the file to write; one that exists is replaced", typedPath)
+    .argument("<file>", "the file to write; one that exists is replaced", backupPath)
     .addOption(dataFlag())
     .addOption(flag("--json", "print JSON"))
     .addHelpText("after", "\nIt works while the hub runs. DATABASE_URL selects PostgreSQL. The file holds secrets.")

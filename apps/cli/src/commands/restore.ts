@@ -1,7 +1,7 @@
 import { type Restored, restore } from "@warpwatch/store";
 import type { Command } from "commander";
 import { flag } from "../flags";
-import { dataFlag, typedPath } from "../hub/flags";
+import { backupPath, dataFlag } from "../hub/flags";
 import { storeOptionsOf } from "../hub/store-options";
 
 interface RestoreFlags {
@@ -12,7 +12,7 @@ interface RestoreFlags {
 
 export function define(command: Command): void {
   command
-    .argument("<file>", "a file from warpwatch backup", typedPath)
+    .argument("<file>", "a file from warpwatch backup", backupPath)
     .addOption(dataFlag())
     .addOption(flag("--discard-replaced", "do not first back up what is replaced, into the data folder"))
     .addOption(flag("--json", "print JSON"))

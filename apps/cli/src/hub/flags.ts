@@ -9,6 +9,13 @@ const DEFAULT_PORT = 4680;
 export const typedPath = (path: string): string =>
   resolve(process.env.npm_lifecycle_event === "start" ? (process.env.INIT_CWD ?? "") : "", path);
 
+/** Taken for a name, either mistake would leave the fleet's secrets in a file that nobody expects. */
+export function backupPath(path: string): string {
+  if (path === "-") throw new InvalidArgumentError("A backup cannot go through a pipe. Name a file.");
+  if (path.endsWith("/")) throw new InvalidArgumentError("Name a file, not a folder.");
+  return typedPath(path);
+}
+
 export function dataFlag(): Option {
   const dataHome = process.env.XDG_DATA_HOME || join(homedir(), ".local/share");
   return flag("--data <dir>", "the folder of the embedded database, unless DATABASE_URL is set")

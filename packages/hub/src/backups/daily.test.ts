@@ -29,12 +29,13 @@ test("a backup is due a day after the last, a few are kept, and a lost fleet's a
   rmSync(folder);
   mkdirSync(folder);
   await backups.makeIfDue(january(23, "23:59"));
-  for (const day of [10, 21, 23]) writeFileSync(dailyBackupPath(dataFolder, january(day)), "made up");
+  for (const day of [10, 21, 23, 31]) writeFileSync(dailyBackupPath(dataFolder, january(day)), "made up");
   await backups.makeIfDue(january(23, "23:59"));
-  expect(readdirSync(folder)).toHaveLength(3);
+  expect(readdirSync(folder)).toHaveLength(4);
 
   await backups.makeIfDue(january(24));
-  expect(readdirSync(folder).sort()).toEqual([10, 23, 24].map((day) => `daily-2026-01-${day}T000000Z.backup`));
+  expect(readdirSync(folder).sort()).toEqual([10, 23, 24, 31].map((day) => `daily-2026-01-${day}T000000Z.backup`));
+  rmSync(dailyBackupPath(dataFolder, january(31)));
   expect(backups.problem).toBeNull();
   expect(await backups.latest()).toMatchObject({ at: january(24), bytes: expect.toSatisfy((bytes) => bytes > 1000) });
   expect(readdirSync(join(dataFolder, "run")).filter((name) => name.startsWith("copy"))).toEqual([]);

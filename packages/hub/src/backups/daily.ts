@@ -50,7 +50,8 @@ export class DailyBackups {
     const { dataFolder } = store;
     const isWithin = (span: number, time: number): boolean => time <= now.getTime() && now.getTime() - time < span;
     if (dataFolder === null || isWithin(RETRY_MS, this.failedAt)) return;
-    const earlier = await dailyBackupsIn(dataFolder);
+    // One dated ahead was made by a wrong clock, and must not push out newer ones.
+    const earlier = (await dailyBackupsIn(dataFolder)).filter(({ at }) => at <= now);
     if (earlier.some(({ at }) => isWithin(DAY_MS, at.getTime()))) return;
     const founded = (await store.prisma.host.aggregate({ _min: { enrolledAt: true } }))._min.enrolledAt;
     if (founded === null || isWithin(SETTLING_MS, founded.getTime())) return;

@@ -13,6 +13,7 @@ export async function hasHub(sql: Queryable): Promise<boolean> {
 /** Gives a hub a while to come back after a restore, so that a script's next request finds the restored fleet. */
 export async function awaitHub(database: Database): Promise<void> {
   const deadline = performance.now() + PATIENCE_MS;
+  // The last pause counts too: a hub takes its lease a moment before it answers requests.
   for (let isBack = false; !isBack && performance.now() < deadline; await sleep(PAUSE_MS)) {
     isBack = await withConnection(database, hasHub).catch(() => false);
   }

@@ -73,6 +73,14 @@ export async function liftForeignKeys(sql: Queryable, tables: Table[]): Promise<
   };
 }
 
+/** The user who first migrated the database. */
+export async function ownerOf(sql: Queryable): Promise<string | undefined> {
+  const { rows } = await sql.query<{ tableowner: string }>(
+    "SELECT tableowner FROM pg_tables WHERE schemaname = 'public' AND tablename = '_prisma_migrations'",
+  );
+  return rows[0]?.tableowner;
+}
+
 /** Drops all that these migrations made, and their ledger. */
 export async function dropSchema(sql: Queryable, migrations: KnownMigration[]): Promise<void> {
   const { rows } = await sql.query<{ kind: string; name: string }>(

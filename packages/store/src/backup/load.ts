@@ -1,12 +1,9 @@
 import { printable } from "@warpwatch/model";
 import { applyMissing, type KnownMigration } from "../migrate";
-import type { Database, Queryable } from "../pool";
+import type { Queryable } from "../pool";
 import { liftForeignKeys, sequencesOf, type Table, tablesOf } from "./catalogue";
 import { BadBackupError, damaged, type Source, verify } from "./format";
 import { type Batch, batchesOf, type Manifest } from "./records";
-
-/** The embedded database has no checkpointer, and its log would grow as large as the data. */
-const BATCHES_PER_CHECKPOINT = 64;
 
 export interface Backup {
   source: Source;
@@ -24,7 +21,7 @@ export function schemaOf({ migrations, release }: Manifest, known: KnownMigratio
 }
 
 /** Builds the backup's schema from our own migrations, fills it, and migrates it. For a transaction on an empty database. */
-export async function load(sql: Queryable, kind: Database["kind"], backup: Backup): Promise<void> {
+export async function load(sql: Queryable, backup: Backup, afterBatch?: () => Promise<void>): Promise<void> {
   const { source, manifest, known, schema } = backup;
   await applyMissing(sql, schema);
   const tables = await tablesOf(sql, schema);
@@ -36,12 +33,11 @@ export async function load(sql: Queryable, kind: Database["kind"], backup: Backu
   }
   const targets = new Map(manifest.tables.map((listed) => [listed.name, matching(listed, tables)]));
   if (targets.size !== tables.length) throw damaged("a table is missing");
-  let batchCount = 0;
   for await (const { table, rows } of batchesOf(source)) {
     const target = targets.get(table);
     if (!target || rows.some((row) => row.length !== target.columns.length)) throw damaged("a row fits no table");
     await insert(sql, target, rows);
-    if (kind === "embedded" && ++batchCount % BATCHES_PER_CHECKPOINT === 0) await sql.query("CHECKPOINT");
+    await afterBatch?.();
   }
   // Someone may have been writing over the file meanwhile.
   await verify(source);

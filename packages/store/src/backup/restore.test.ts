@@ -25,10 +25,7 @@ async function database() {
     query: (text: string) => queryAt(databaseUrl, text),
     backUp: (changes = {}) => backUp({ ...options, ...changes }, file),
     restore: (from: string, keepReplaced = false) => restore({ ...options, keepReplaced }, from),
-    async contents(without?: RegExp) {
-      const store = await openTestStore({ databaseUrl });
-      return contentsOf(store, without).finally(store.close);
-    },
+    contents: (without?: RegExp) => contentsOf(databaseUrl, without),
   };
 }
 
@@ -119,20 +116,24 @@ describe.skipIf(lacksPostgres())("on a server", () => {
     expect(await target.contents(NOTHING)).toEqual(before);
   });
 
-  test("an older schema is backed up as it is, restored, and then migrated", async () => {
+  test("an older schema is backed up as it is, restored for its owner, and then migrated", async () => {
     const older = await database();
     const packageRoot = scratchFolder();
     const first = "prisma/migrations/0001_initial";
     cpSync(join(repositoryRoot, first), join(packageRoot, first), { recursive: true });
-    await older.query("DROP SCHEMA public, telemetry CASCADE; CREATE SCHEMA public");
+    const name = new URL(older.options.databaseUrl).pathname.slice(1);
+    await older.query(`
+      DROP SCHEMA public, telemetry CASCADE;
+      CREATE ROLE ${name}; ALTER DATABASE ${name} OWNER TO ${name}; CREATE SCHEMA public AUTHORIZATION ${name}`);
+    const asOwner = `${older.options.databaseUrl}?options=-crole%3D${name}`;
     await expect(older.backUp()).rejects.toThrow("nothing to back up");
     expect(existsSync(older.file)).toBe(false);
-    await (await openTestStore({ ...older.options, packageRoot })).close();
+    await (await openTestStore({ databaseUrl: asOwner, packageRoot })).close();
     await older.query("INSERT INTO users VALUES ('1', 'Ada', 'ada', 'hash', 'admin')");
     await older.backUp();
     expect(await older.query("SELECT FROM _prisma_migrations")).toHaveLength(1);
     await older.restore(older.file);
-    expect(await older.query("SELECT name, issuer FROM users")).toEqual([{ name: "Ada", issuer: null }]);
+    expect(await queryAt(asOwner, "SELECT name, issuer FROM users")).toEqual([{ name: "Ada", issuer: null }]);
   });
 
   test("a store that knew the old data can write nothing afterwards", async () => {

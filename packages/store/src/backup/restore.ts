@@ -20,13 +20,18 @@ import { serverAt, withConnection } from "../server";
 import { type Hindsight, hindsightOf, noHindsight, settle } from "./aftermath";
 import { awaitHub, hasHub } from "./await-hub";
 import { type BackupOptions, backUp, withDatabase } from "./back-up";
-import { dropSchema } from "./catalogue";
+import { dropSchema, ownerOf } from "./catalogue";
 import { stampOf } from "./daily-files";
 import { PORTABLE_SETTINGS } from "./dump";
-import { pathsIn, sync, withSource } from "./files";
+import { pathsIn, requireRoom, sync, withSource } from "./files";
 import { BadBackupError, verify } from "./format";
 import { type Backup, load, schemaOf } from "./load";
 import { manifestOf } from "./records";
+
+/** The embedded database has no checkpointer, and its log would grow as large as the data. */
+const BATCHES_PER_CHECKPOINT = 64;
+/** More than an empty embedded database takes on disk, or a batch adds to it. */
+const STEP_BYTES = 64 * 2 ** 20;
 
 export interface RestoreOptions extends Omit<BackupOptions, "signal"> {
   /** Back up what is replaced, in the data folder. */
@@ -84,9 +89,12 @@ async function onServer(databaseUrl: string, options: RestoreOptions, backup: Ba
             "Name another folder for it with --data, or give --discard-replaced.",
         );
       });
+      const owner = await ownerOf(sql);
       await dropSchema(sql, old);
+      // What a superuser made in their own name would be closed to the hubs.
+      await sql.query("SELECT set_config('role', $1, true)", [owner]);
     }
-    await load(sql, "postgresql", backup);
+    await load(sql, backup);
     const keptHosts = await settle(sql, backup, hindsight);
     await sql.query("COMMIT");
     return { replaced, keptHosts };
@@ -114,9 +122,9 @@ async function onEmbedded(options: RestoreOptions, backup: Backup): Promise<Outc
     const ofHub = await databaseOfHub(dataFolder);
     // From this step on, the restore is finished by whoever opens the database next.
     await rename(built, layout.restored);
-    const aside = await finishSwap(dataFolder, old === null);
+    const aside = await finishSwap(dataFolder, old.mustKeepFolder);
     if (ofHub) await awaitHub(ofHub);
-    return { replaced: old?.replaced ?? aside, keptHosts };
+    return { replaced: old.replaced ?? aside, keptHosts };
   } finally {
     await clear().finally(lock.release);
   }
@@ -125,54 +133,59 @@ async function onEmbedded(options: RestoreOptions, backup: Backup): Promise<Outc
 interface Old {
   hindsight: Hindsight;
   replaced: string | null;
+  /** It could not be read, or not be backed up. */
+  mustKeepFolder: boolean;
 }
 
 async function build(
   options: RestoreOptions,
   workshop: string,
   backup: Backup,
-): Promise<{ old: Old | null; keptHosts: string[] }> {
+): Promise<{ old: Old; keptHosts: string[] }> {
+  // A hub whose disk fills up stops storing, and may be running.
+  const leaveRoom = (): Promise<void> => requireRoom(options.dataFolder, STEP_BYTES);
+  await leaveRoom();
   const database = await openEmbedded({ ...options, dataFolder: workshop });
   try {
     await withConnection(database, async (sql) => {
+      let batchCount = 0;
       await beginMigrating(sql);
-      await load(sql, "embedded", backup);
+      await load(sql, backup, async () => {
+        await leaveRoom();
+        if (++batchCount % BATCHES_PER_CHECKPOINT === 0) await sql.query("CHECKPOINT");
+      });
       await sql.query("COMMIT");
     });
-    // As late as can be, since a running hub is still adding to it.
     const old = await takeLeaveOfOld(options, backup);
-    const keptHosts = await withConnection(database, (sql) => settle(sql, backup, old?.hindsight ?? noHindsight));
+    const keptHosts = await withConnection(database, (sql) => settle(sql, backup, old.hindsight));
     return { old, keptHosts };
   } finally {
     await database.close();
   }
 }
 
-/** Null when there is none, or it cannot be read or backed up. */
-async function takeLeaveOfOld(options: RestoreOptions, { known }: Backup): Promise<Old | null> {
-  if (!holdsDatabase(options.dataFolder)) return null;
-  try {
-    const hindsight = await withDatabase(attachEmbedded(options), async (sql) =>
-      hindsightOf(sql, await appliedAmong(sql, known)),
-    );
-    return { hindsight, replaced: await keep(options) };
-  } catch (error) {
+async function takeLeaveOfOld(options: RestoreOptions, { known }: Backup): Promise<Old> {
+  const old: Old = { hindsight: noHindsight, replaced: null, mustKeepFolder: false };
+  if (!holdsDatabase(options.dataFolder)) return old;
+  const keepFolder = (error: unknown): void => {
     if (error instanceof OtherReleaseError) throw error;
-    return null;
-  }
+    old.mustKeepFolder = true;
+  };
+  old.replaced = (await keep(options).catch(keepFolder)) ?? null;
+  // Last of all, since hosts may still be enrolling with a running hub.
+  await withDatabase(attachEmbedded(options), async (sql) => {
+    old.hindsight = await hindsightOf(sql, await appliedAmong(sql, known));
+  }).catch(keepFolder);
+  return old;
 }
 
 async function keep(options: RestoreOptions): Promise<string | null> {
   if (!options.keepReplaced) return null;
-  return (await backUp(options, `${await asidePath(options.dataFolder)}.backup`)).file;
-}
-
-async function asidePath(dataFolder: string): Promise<string> {
-  const { backups } = layoutIn(dataFolder);
+  const { backups } = layoutIn(options.dataFolder);
   await mkdir(backups, { recursive: true, mode: 0o700 });
   for (let at = Date.now(); ; at += 1000) {
-    const path = join(backups, `replaced-${stampOf(new Date(at))}`);
-    if (!existsSync(path) && !existsSync(`${path}.backup`)) return path;
+    const file = join(backups, `replaced-${stampOf(new Date(at))}.backup`);
+    if (!existsSync(file)) return (await backUp(options, file)).file;
   }
 }
 
