@@ -15,6 +15,10 @@ export class IntakeProgress {
     this.storedUntil.set(hostId, (newest + 1) * SECONDS_PER_BLOCK);
   }
 
+  forget(hostId: string): void {
+    this.storedUntil.delete(hostId);
+  }
+
   /** The second up to which the host's samples are stored, if it has sent this hub any. */
   storedUntilOf(hostId: string): number | undefined {
     return this.storedUntil.get(hostId);

@@ -30,6 +30,11 @@ export class StatusService {
     parts.fleet.on("sampled", ({ row, summary: { sample } }) => {
       if (sample && parts.agents.connectionOf(row.id)) this.samples.total += 1 + sample.gpus.size;
     });
+    // Another hub stores such a host's samples, so it would seem late on its return.
+    parts.fleet.on("changed", ({ row }) => {
+      if (parts.ownership.isPeer(row.ownerHubId)) parts.history.progress.forget(row.id);
+    });
+    parts.fleet.on("removed", (hostId) => parts.history.progress.forget(hostId));
   }
 
   start(): void {
@@ -57,10 +62,12 @@ export class StatusService {
       const values = known.flatMap((report) => pick(report) ?? []);
       return values.length < hubIds.length ? null : values.reduce((sum, value) => sum + value, 0);
     };
-    const behind = highest(
-      known.flatMap(({ furthestBehind }) => furthestBehind),
-      ({ behindSeconds }) => behindSeconds,
-    );
+    // A report may name hosts that have since moved, above all that of a hub which has just died.
+    const stillWith = (reporter: string): LaggingHost[] =>
+      reports
+        .get(reporter)
+        ?.furthestBehind.filter(({ id }) => reporter === hubId || fleet.host(id)?.row.ownerHubId === reporter) ?? [];
+    const behind = highest(hubIds.flatMap(stillWith), ({ behindSeconds }) => behindSeconds);
     const hosts = fleet.hostsInService();
     const rows = hosts.map(({ row }) => row);
     return {
