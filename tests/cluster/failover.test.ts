@@ -7,7 +7,6 @@ import { io } from "socket.io-client";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { readTally } from "../bench/made";
 import { storedSeries } from "../bench/stored";
-import { SIGNING_KEY } from "../notify/fixtures";
 import { ADMIN_TOKEN, apiAt } from "../support/api";
 import { startHubProcess } from "../support/hub-process";
 import { lacksNginx, startNginx } from "../support/nginx";
@@ -18,6 +17,7 @@ import { sharedDatabaseUrl } from "../support/shared-postgres";
 import { until } from "../support/wait";
 
 const HOSTS = 4;
+const SIGNING_KEY = `whsec_${Buffer.alloc(32, 1).toString("base64")}`;
 const FAULTS = [
   { hub: 0, signal: "SIGKILL" },
   { hub: 1, signal: "SIGKILL" },
@@ -26,21 +26,25 @@ const FAULTS = [
 
 afterAll(cleanUp);
 
-/** The ids of the alerts in each delivery. One that is cut short is sent again under its id, so it counts once. */
+/** The ids of the alerts in each delivery. One that is cut short is sent again under its id, and counts as a repeat. */
 async function startWebhook() {
   const deliveries = new Map<string, string[]>();
+  let repeats = 0;
   const server = createServer(async (request, response) => {
     const body = await json(request).catch(() => null);
-    if (body)
-      deliveries.set(
-        `${request.headers["webhook-id"]}`,
-        body.data.alerts.map(({ id }) => id),
-      );
+    const messageId = `${request.headers["webhook-id"]}`;
+    const alertIds = body?.data.alerts.map(({ id }) => id);
+    if (deliveries.has(messageId)) repeats++;
+    if (alertIds) deliveries.set(messageId, alertIds);
     response.end();
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close());
-  return { url: `http://127.0.0.1:${server.address().port}`, toldIds: () => [...deliveries.values()].flat() };
+  return {
+    url: `http://127.0.0.1:${server.address().port}`,
+    toldIds: () => [...deliveries.values()].flat(),
+    repeats: () => repeats,
+  };
 }
 
 /** A fleet page that comes back by itself, and notes each state in which it sees a host. */
@@ -105,6 +109,7 @@ describe.skipIf(lacksPostgres() || lacksRedis() || lacksNginx())("two hubs behin
     });
     await addRule("before");
     await until("the first notification", () => areAllTold(1), 120);
+    expect(webhook.repeats()).toBe(0);
 
     let lastFaultSecond = 0;
     for (const [round, { hub, signal }] of FAULTS.entries()) {
@@ -114,6 +119,7 @@ describe.skipIf(lacksPostgres() || lacksRedis() || lacksNginx())("two hubs behin
       const schedule = await api.post("/schedules", { name: `due-${round}`, cron: "0 3 29 2 *", run });
       await addRule(`during-${round}`);
       await sql(`UPDATE run_schedules SET next_at = now() WHERE id = '${schedule.id}'`);
+      expect(await ownedBy(victim)).toBeGreaterThan(0);
       lastFaultSecond = Math.floor(Date.now() / 1000);
       await victim.running.stop(signal);
       await until("the agents to move", async () => (await ownedBy(survivor)) === HOSTS);
@@ -129,6 +135,8 @@ describe.skipIf(lacksPostgres() || lacksRedis() || lacksNginx())("two hubs behin
     expect(runs.map(({ hostCounts }) => hostCounts)).toMatchObject(FAULTS.map(() => ({ done: HOSTS })));
     expect(await firedIds()).toHaveLength((1 + FAULTS.length) * HOSTS);
     expect(webhook.toldIds()).toEqual([...new Set(webhook.toldIds())]);
+    // A channel has one message on its way at a time.
+    expect(webhook.repeats()).toBeLessThanOrEqual(FAULTS.filter(({ signal }) => signal === "SIGKILL").length);
     expect(await sql("SELECT FROM alerts WHERE check_id = 'host-offline'")).toEqual([]);
     expect([...states]).toEqual(["online"]);
 

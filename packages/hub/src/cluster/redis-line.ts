@@ -47,6 +47,16 @@ class Client extends Redis {
     if (this.status === "ready" || this.status === "end") given[0].promise.catch(this.fail);
     return super.sendCommand(...given);
   }
+
+  /** The adapter throws on a message that it cannot read, which would end the process too. */
+  ignoreUnreadableMessages(): void {
+    for (const event of ["messageBuffer", "pmessageBuffer"]) {
+      const listeners = this.listeners(event);
+      this.removeAllListeners(event).on(event, (...given: unknown[]) => {
+        void Promise.allSettled(listeners.map(async (listener) => listener(...given)));
+      });
+    }
+  }
 }
 
 /** Carries messages to the other hubs, at most once, through socket.io's Redis adapter. It reconnects by itself. */
@@ -110,6 +120,7 @@ export class RedisLine {
     await Promise.all([publisher.connect(), subscriber.connect()]);
     // A server of its own, with no listener: the adapter must not carry anything that is meant for a browser or agent.
     const io = new Server({ serveClient: false, adapter: createAdapter(publisher, subscriber, { key }) });
+    subscriber.ignoreUnreadableMessages();
     io.on(EVENT, hear);
     // An account that may not subscribe or publish is found out before the line counts as up.
     io.serverSideEmit("hello");

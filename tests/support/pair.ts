@@ -1,8 +1,8 @@
 import { Writable } from "node:stream";
 import { pino } from "pino";
-import { startTestHub } from "../support/hub";
-import { sharedDatabaseUrl } from "../support/shared-postgres";
-import { until } from "../support/wait";
+import { startTestHub } from "./hub";
+import { sharedDatabaseUrl } from "./shared-postgres";
+import { until } from "./wait";
 
 export type Pair = Awaited<ReturnType<typeof startPair>>;
 

@@ -1,12 +1,12 @@
 import { Redis as Client } from "ioredis";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { RedisLine } from "../../packages/hub/src/cluster/redis-line";
-import { nowSecond, startTestHub, type TestHub } from "../support/hub";
-import { lacksPostgres } from "../support/postgres";
-import { cleanUp } from "../support/processes";
-import { lacksRedis, REDIS_PASSWORD, type Redis, startRedis } from "../support/redis";
-import { until } from "../support/wait";
-import { type Pair, recordedLog, startPair } from "./pair";
+import { nowSecond, startTestHub, type TestHub } from "../../../../tests/support/hub";
+import { type Pair, recordedLog, startPair } from "../../../../tests/support/pair";
+import { lacksPostgres } from "../../../../tests/support/postgres";
+import { cleanUp } from "../../../../tests/support/processes";
+import { lacksRedis, REDIS_PASSWORD, type Redis, startRedis } from "../../../../tests/support/redis";
+import { until } from "../../../../tests/support/wait";
+import { RedisLine } from "./redis-line";
 
 describe.skipIf(lacksPostgres() || lacksRedis())("two hubs with Redis", () => {
   let redis: Redis;
@@ -71,12 +71,15 @@ describe.skipIf(lacksPostgres() || lacksRedis())("two hubs with Redis", () => {
     await relaysAre("up");
   });
 
-  test("pass on every frame of a watched host, and nothing of any other", async () => {
+  test("pass on every frame of a watched host, and nothing of any other, nor for the fleet page", async () => {
     const heard = await overhear();
     const mentions = (text: string) => heard.filter((message) => message.text.includes(text));
     const [watched, unwatched] = [await host("GPU-watched"), await host("GPU-unwatched")];
     const first = nowSecond() - 30;
     await watched.frame(first, [0]);
+    const fleetPage = await pair.other.browser();
+    fleetPage.socket.emit("watch", { fleet: true });
+    await fleetPage.saw(({ wholeFleet }) => wholeFleet);
     const browser = await watch(watched.hostId);
     await until("the owner's answer", () => mentions("GPU-watched").length > 0);
     // Far quicker than the database is written, so only Redis can carry them all.
@@ -92,7 +95,23 @@ describe.skipIf(lacksPostgres() || lacksRedis())("two hubs with Redis", () => {
     for (const agent of [watched, unwatched]) await agent.frame(first + 25, [50]);
     await until("the other host's frame", () => mentions(`${first + 25}`).length > 0);
     expect(mentions("GPU-watched")).toHaveLength(before);
+
+    const wishesForNone = () => mentions('"hostIds":[]').length;
+    const earlierWishes = wishesForNone();
     browser.socket.disconnect();
+    await until("the last wish to be withdrawn", () => wishesForNone() > earlierWishes);
+    // Messages keep their order, so an answer follows all that its hub heard or sent before.
+    const askOwner = async () => {
+      const answers = mentions('"answer"').length;
+      await pair.other.utilisations("GPU-watched");
+      await until("the owner's answer", () => mentions('"answer"').length > answers);
+    };
+    await askOwner();
+    const pulses = mentions('"pulse"').length;
+    await unwatched.frame(first + 26, [50]);
+    await askOwner();
+    expect(mentions('"pulse"')).toHaveLength(pulses);
+    fleetPage.socket.disconnect();
   });
 
   test("show the seconds that only the owner holds in the other's history", async () => {
@@ -149,6 +168,21 @@ describe.skipIf(lacksPostgres() || lacksRedis())("two hubs with Redis", () => {
     expect(complaints()).toHaveLength(before + 1);
     await relaysAre("up");
     expect(pair.otherLog.join()).not.toContain(REDIS_PASSWORD);
+  });
+
+  test("ignore what they cannot read on their channels", async () => {
+    const heard: unknown[] = [];
+    const hear = (message: unknown) => heard.push(message);
+    const lines = [0, 1].map(() => new RedisLine({ url: redis.url, key: "noise", log: recordedLog().log, hear }));
+    onTestFinished(async () => void (await Promise.all(lines.map((line) => line.stop()))));
+    await until("the lines", () => lines.every(({ isUp }) => isUp));
+    const client = connect();
+    for (const channel of ["noise#/#", "noise-request#/#", "noise-response#/#"]) {
+      for (const noise of ["", "hello", "{}", Buffer.of(0xc0)]) expect(await client.publish(channel, noise)).toBe(2);
+    }
+    lines[0].send({ after: true });
+    await until("the next message", () => heard.length);
+    expect(heard).toEqual([{ after: true }]);
   });
 
   test.each([

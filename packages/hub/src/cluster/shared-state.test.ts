@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { apiAt } from "../support/api";
-import { nowSecond } from "../support/hub";
-import { lacksPostgres } from "../support/postgres";
-import { cleanUp } from "../support/processes";
-import { until } from "../support/wait";
-import { type Pair, startPair } from "./pair";
+import { apiAt } from "../../../../tests/support/api";
+import { nowSecond } from "../../../../tests/support/hub";
+import { type Pair, startPair } from "../../../../tests/support/pair";
+import { lacksPostgres } from "../../../../tests/support/postgres";
+import { cleanUp } from "../../../../tests/support/processes";
+import { until } from "../../../../tests/support/wait";
 
 describe.skipIf(lacksPostgres())("two hubs with no sticky sessions and no Redis", () => {
   let pair: Pair;
@@ -21,6 +21,8 @@ describe.skipIf(lacksPostgres())("two hubs with no sticky sessions and no Redis"
   });
 
   test("allow no more wrong passwords than one", async () => {
+    const quickHash = `scrypt$1024$1$1$c2FsdA==$${Buffer.alloc(32).toString("base64")}`;
+    await pair.owner.store.prisma.user.updateMany({ data: { passwordHash: quickHash } });
     const statuses = [];
     for (let guess = 0; guess < 12; guess++) {
       statuses.push((await (guess % 2 ? pair.owner : pair.other).signIn("first", "not the password")).response.status);
