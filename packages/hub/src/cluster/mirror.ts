@@ -57,8 +57,9 @@ export class Mirror {
     const { store, fleet } = this.parts;
     const [sums] = await store.prisma.$queryRaw<{ digest: string }[]>`
       SELECT concat(count(*), ' ', sum(xmin::text::bigint)) AS digest FROM hosts`;
-    if (sums?.digest === this.digest) return;
     const known = fleet.allHosts();
+    // A host that enrolled here and was deleted elsewhere since the last reading leaves the digest as it was.
+    if (sums?.digest === this.digest && known.every(({ row }) => this.versions.has(row.id))) return;
     const [listing] = await store.prisma.$queryRaw<{ versions: Record<string, string> | null }[]>`
       SELECT json_object_agg(id, xmin::text) AS versions FROM hosts`;
     const stored = new Map(Object.entries(listing?.versions ?? {}));

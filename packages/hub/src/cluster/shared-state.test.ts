@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { apiAt } from "../../../../tests/support/api";
 import { nowSecond } from "../../../../tests/support/hub";
@@ -72,6 +73,16 @@ describe.skipIf(lacksPostgres())("two hubs with no sticky sessions and no Redis"
     expect((await writes())[0]).toEqual(facts);
     await agent.leave();
     await until("it to be offline", async () => (await gpu()).hostState === "offline");
+  });
+
+  test("let no clone of the other's host in, and cut off a host that the other deletes", async () => {
+    const { owner, other } = pair;
+    const agent = await owner.agent();
+    const clone = { ...agent.hello, bootId: randomUUID(), instanceId: randomUUID() };
+    await expect(other.agent(clone)).rejects.toThrow(/copied/);
+    await other.api.delete(`/hosts/${agent.hostId}`);
+    await agent.closed();
+    expect((await owner.api.send("GET", `/hosts/${agent.hostId}`)).status).toBe(404);
   });
 
   test("show the hosts of a hub that has stopped as online until its lease lapses", async () => {

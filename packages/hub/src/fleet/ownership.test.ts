@@ -1,7 +1,5 @@
-import { randomUUID } from "node:crypto";
-import { afterAll, describe, expect, test, vi } from "vitest";
+import { afterAll, expect, test, vi } from "vitest";
 import { nowSecond, startTestHub } from "../../../../tests/support/hub";
-import { lacksPostgres, startPostgres } from "../../../../tests/support/postgres";
 import { cleanUp } from "../../../../tests/support/processes";
 import { migratedDataFolder } from "../../../../tests/support/stores";
 import { until } from "../../../../tests/support/wait";
@@ -48,28 +46,4 @@ test("a host whose release overtook its return is owned again", async ({ onTestF
   await hub.agent(agent.hello);
   expect(admitting).toHaveBeenCalledOnce();
   expect(await until("an owner", () => owner(agent.hostId))).toBe("embedded");
-});
-
-describe.skipIf(lacksPostgres())("two hubs on one PostgreSQL", () => {
-  test("each sees the other's hosts, lets no clone in, and passes on a deletion", async ({ onTestFinished }) => {
-    const postgres = await startPostgres();
-    onTestFinished(() => postgres.stop());
-    const database = { databaseUrl: postgres.url };
-    const [owner, other] = [await startTestHub({}, database), await startTestHub({}, database)];
-    onTestFinished(async () => void (await Promise.all([owner.stop(), other.stop()])));
-
-    const agent = await owner.agent();
-    await agent.describe(["GPU-shared"]);
-    await agent.frame(nowSecond(), [31]);
-    await until("the other hub to see it", async () => {
-      const gpu = await other.api.get("/gpus/GPU-shared");
-      return gpu.hostState === "online" && gpu.metrics.utilizationPercent === 31;
-    });
-    await expect(other.agent({ ...agent.hello, bootId: randomUUID(), instanceId: randomUUID() })).rejects.toThrow(
-      /copied/,
-    );
-    await other.api.delete(`/hosts/${agent.hostId}`);
-    await agent.closed();
-    expect((await owner.api.get("/hosts")).items).toEqual([]);
-  });
 });
