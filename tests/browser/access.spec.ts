@@ -30,8 +30,12 @@ test("deleting a user sends their open page to sign-in", async ({ page, visit, f
 });
 
 for (const [role, hostActions, sections] of [
-  ["viewer", [], ["Account", "API tokens", "Retention", "Retired hosts"]],
-  ["operator", ["Edit labels", "Retire"], ["Account", "API tokens", "Enrolment tokens", "Retention", "Retired hosts"]],
+  ["viewer", [], ["Account", "API tokens", "Status", "Retention", "Retired hosts"]],
+  [
+    "operator",
+    ["Edit labels", "Retire"],
+    ["Account", "API tokens", "Enrolment tokens", "Status", "Retention", "Retired hosts"],
+  ],
 ] as const) {
   test(`the ${role} role is offered only what it may do`, async ({ page, visit, fleet }) => {
     await visit("/", role);
