@@ -6,8 +6,6 @@ x-password: &password ${POSTGRES_PASSWORD:?put one in the file .env, such as fro
 services:
   hub:
     build: .
-    # A hub's leases go by its host name, so a new container takes them over at once.
-    hostname: warpwatch-hub
     environment:
       DATABASE_URL: postgresql://warpwatch@database/warpwatch
       # Apart from the URL, where some characters would need escaping.
