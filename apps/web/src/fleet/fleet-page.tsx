@@ -1,7 +1,7 @@
 "use client";
 
 import type { MetricName } from "@warpwatch/model";
-import { type ReactNode, useMemo } from "react";
+import { memo, type ReactNode, useDeferredValue, useMemo } from "react";
 import { useAllowed } from "../access/visitor";
 import { ChartGrid } from "../charts/chart-grid";
 import { type ChartSpec, metricChart } from "../charts/lines";
@@ -62,13 +62,29 @@ function FirstSteps({ hosts }: { hosts: HostView[] }): ReactNode {
   );
 }
 
-function Fleet({ hosts }: { hosts: HostView[] }): ReactNode {
+function Hosts({ hosts }: { hosts: HostView[] }): ReactNode {
   const query = parseFleetQuery(useQuery());
-  const totals = totalsOf(hosts);
   const shown = sortHosts(filterHosts(hosts, query), query.sort);
-  const simulated = hosts.filter((host) => host.simulated).length;
   const shownGpus = shown.reduce((sum, { gpus }) => sum + gpus.length, 0);
   const view = query.view ?? (shownGpus >= HEAT_MAP_FROM_GPUS ? "heat" : "rows");
+  return (
+    <>
+      <Toolbar hosts={hosts} query={query} view={view} />
+      {view === "heat" && <HeatLegend />}
+      {shown.length > 0 ? (
+        <HostList groups={groupHosts(shown, query.group)} view={view} />
+      ) : (
+        <Empty title="Nothing matches">
+          <Button onClick={() => changeQuery(NO_FILTERS)}>Clear the filters</Button>
+        </Empty>
+      )}
+    </>
+  );
+}
+
+const Fleet = memo(function Fleet({ hosts }: { hosts: HostView[] }): ReactNode {
+  const totals = totalsOf(hosts);
+  const simulated = hosts.filter((host) => host.simulated).length;
   return (
     <>
       <div className={styles.header}>
@@ -88,22 +104,16 @@ function Fleet({ hosts }: { hosts: HostView[] }): ReactNode {
       </div>
       <Summary totals={totals} />
       <FleetHistory />
-      <Toolbar hosts={hosts} query={query} view={view} />
-      {view === "heat" && <HeatLegend />}
-      {shown.length > 0 ? (
-        <HostList groups={groupHosts(shown, query.group)} view={view} />
-      ) : (
-        <Empty title="Nothing matches">
-          <Button onClick={() => changeQuery(NO_FILTERS)}>Clear the filters</Button>
-        </Empty>
-      )}
+      <Hosts hosts={hosts} />
     </>
   );
-}
+});
 
 export function FleetPage(): ReactNode {
-  const fleet = useFleet();
-  const now = useNow();
+  const latest = useFleet();
+  // Deferred, an update of a large fleet is drawn in short tasks, and input comes first. The first cannot wait.
+  const fleet = useDeferredValue(latest) ?? latest;
+  const now = useDeferredValue(useNow());
   const hosts = useMemo(() => fleet && viewsOf([...fleet.values()], now), [fleet, now]);
   return (
     <>

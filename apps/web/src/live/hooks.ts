@@ -51,7 +51,7 @@ export function useLiveHost(hostId: string | undefined): HostDetail | undefined 
 }
 
 /** A returning host sends its backlog over these seconds. */
-const BACKLOG_SECONDS = [2, 6, 15, 30];
+const BACKLOG_SECONDS = [2, 6, 15, 30, 60];
 
 /** Calls `refetch` after a reconnect or a pause, and a few times after the host comes back. */
 export function useCatchUp(refetch: () => unknown, hostId?: string): void {
