@@ -39,6 +39,10 @@ export async function startRig({ hosts, pages, hubNodeFlags, simulatorNodeFlags,
     until(
       `${hosts} hosts to be live`,
       async () => {
+        // Listing the fleet each second would slow the return that is being timed.
+        const connected = hub.running.output().split("agent connected").length - 1;
+        if (connected < hosts)
+          throw new Error(`${connected} have connected. The simulator said: ${simulator.output()}`);
         const listed = await listHosts();
         const live = listed.filter(({ state, sampledAt }) => state === "online" && Date.parse(`${sampledAt}`) >= since);
         if (live.length < hosts) throw new Error(`${live.length} are. The simulator said: ${simulator.output()}`);

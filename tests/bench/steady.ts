@@ -23,13 +23,10 @@ const RIVALS = [
 async function conditionsOf(rig: Rig): Promise<string> {
   const { connected, pages } = rig.browsers;
   const refused = sum((await rig.listHosts()).map(({ refusedCount }) => refusedCount));
-  const complaints =
-    rig
-      .hub()
-      .output()
-      .match(/warn|error/gi)?.length ?? 0;
-  if (complaints > 0) console.error(rig.hub().output().slice(-2000));
-  return `${connected()} browsers' sockets; ${pages.served} pages served, ${pages.failed} failed; ${refused} blocks or events refused; ${complaints} warnings in the hub's log`;
+  const lines = rig.hub().output().split("\n");
+  const complaints = lines.filter((line) => /warn|error/i.test(line));
+  for (const line of complaints.slice(-10)) console.error(line);
+  return `${connected()} browsers' sockets; ${pages.served} pages served, ${pages.failed} failed; ${refused} blocks or events refused; ${complaints.length} warnings in the hub's log`;
 }
 
 async function warmUpAndContend(rig: Rig, { stages, minutes }: Options, report: Report): Promise<Contest[]> {

@@ -40,7 +40,11 @@ export class HostRounds {
   private powerLimits = { counts: new Map<string, number>(), staleAt: 0 };
 
   constructor(private readonly parts: RoundsParts & { agents: Agents }) {
-    parts.agents.on("welcomed", ({ host }) => this.turns.set(host.row.id, { judgedAt: 0, dueAt: 0 }));
+    parts.agents.on("welcomed", ({ host }, crowdSeconds) => {
+      // Like its backlog, a host's checks wait while the crowd that it came with is let in.
+      const dueAt = crowdSeconds ? steadySecond() + crowdSeconds : 0;
+      this.turns.set(host.row.id, { judgedAt: dueAt, dueAt });
+    });
     parts.fleet.on("changed", ({ row }) => {
       const turn = this.turns.get(row.id);
       if (turn) turn.dueAt = Math.min(turn.dueAt, turn.judgedAt + parts.rhythm.hostRoundSeconds / 4);

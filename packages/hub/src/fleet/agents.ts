@@ -40,7 +40,7 @@ interface Admission {
 }
 
 /** The agents connected to this hub: at most one for each host. */
-export class Agents extends EventEmitter<{ welcomed: [connection: AgentConnection] }> {
+export class Agents extends EventEmitter<{ welcomed: [connection: AgentConnection, crowdSeconds?: number] }> {
   private readonly connections = new Map<string, AgentConnection>();
   /** Closed connections whose live windows are not in the database yet. */
   private readonly parting = new Set<AgentConnection>();
@@ -129,7 +129,7 @@ export class Agents extends EventEmitter<{ welcomed: [connection: AgentConnectio
       uploadAfterSeconds,
     } satisfies Welcome);
     log.info({ host: row.name }, "agent connected");
-    this.emit("welcomed", connection);
+    this.emit("welcomed", connection, uploadAfterSeconds);
   }
 
   private detach(connection: AgentConnection, reason: string): void {
