@@ -7,10 +7,11 @@ import {
   hourStart,
   type Rows,
   type Span,
+  type Tallies,
   type Tier,
 } from "@warpwatch/store";
 import { wallSecond } from "./retention";
-import { addHourRow, blocksOf, type Source, type Tallies } from "./series-reader";
+import { blocksOf, type Source } from "./series-reader";
 import { settledMinute } from "./upkeep";
 
 /** Up to this many GPUs, the last minutes are added up as they are asked for. A larger fleet waits for its rollup. */
@@ -29,9 +30,8 @@ export async function readFleet(
 ): Promise<void> {
   const storedTo = Math.min(span.to, recent?.span.from ?? span.to);
   const hoursTo = tier === "hours" ? Math.max(span.from, hourStart(storedTo)) : span.from;
-  const wanted = [...tallies.keys()];
-  for await (const row of rows.hours(FLEET_SERIES, { from: span.from, to: hoursTo }, wanted)) addHourRow(tallies, row);
-  for await (const row of rows.fleetMinutes({ from: hoursTo, to: storedTo }, wanted)) addFleetRow(tallies, row);
+  await rows.addHours(FLEET_SERIES, { from: span.from, to: hoursTo }, tallies);
+  await rows.addFleetMinutes({ from: hoursTo, to: storedTo }, tallies);
   if (!recent || storedTo === span.to) return;
   for (const row of await sumRecent(rows, recent.sources, recent.span)) addFleetRow(tallies, row);
 }

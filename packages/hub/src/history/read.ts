@@ -1,5 +1,6 @@
 import {
   type Block,
+  ColumnRoom,
   type History,
   hostMetrics,
   type Metric,
@@ -7,13 +8,13 @@ import {
   metricByName,
   type Trace,
 } from "@warpwatch/model";
-import { type Grid, type Span, type Store, Tally } from "@warpwatch/store";
+import { type Grid, type Span, type Store, type Tallies, Tally } from "@warpwatch/store";
 import pLimit from "p-limit";
 import { HttpProblem } from "../http/problem";
 import { readFleet, recentMinutes, SMALL_FLEET_GPUS } from "./fleet-reader";
 import { planRead } from "./plan";
 import type { KeptFrom } from "./retention";
-import { readSources, type Source, spanOf, type Tallies } from "./series-reader";
+import { readSources, type Source, spanOf } from "./series-reader";
 import { traceOf } from "./trace";
 
 /** A host's own series, or one GPU in one host. */
@@ -67,10 +68,13 @@ export async function readHistory(store: Store, keptFrom: KeptFrom, query: Histo
   const span = spanOf(grid);
   // The live windows are copied first: what leaves them during the read may reach the database too late for it.
   const reads = subjects.map((subject) => ({ ...subject, sources: sourcesOf(subject.places, query, span) }));
+  const spareRooms: ColumnRoom[] = [];
   const limit = pLimit(SUBJECTS_AT_ONCE);
   const reading = limit.map(reads, async ({ gpuId, metrics, sources }) => {
     const tallies = talliesOf(metrics, grid);
-    await readSources(store.telemetry.rows, sources, tier, span, tallies);
+    const room = spareRooms.pop() ?? new ColumnRoom();
+    await readSources(store.telemetry.rows, sources, tier, span, { tallies, room });
+    spareRooms.push(room);
     const own = tracesOf(metrics, gpuId, tallies, true);
     const hasLeft = "hostId" in scope && gpuId !== null && !query.presentGpus.some((gpu) => gpu.gpuId === gpuId);
     return hasLeft && own.every(({ unixSeconds }) => unixSeconds.length === 0) ? [] : own;

@@ -1,19 +1,16 @@
-import { type Block, mergeBlocks, SECONDS_PER_BLOCK } from "@warpwatch/model";
+import { type Block, type ColumnRoom, mergeBlocks, SECONDS_PER_BLOCK } from "@warpwatch/model";
 import {
   collect,
   type Grid,
-  type HourRow,
   hourAt,
   hourStart,
   type Rows,
   type Span,
   summariseHour,
+  type Tallies,
   type Tally,
   type Tier,
 } from "@warpwatch/store";
-
-/** By metric number, all on one grid. */
-export type Tallies = ReadonlyMap<number, Tally>;
 
 /** Where one series' samples are. */
 export interface Source {
@@ -24,6 +21,8 @@ export interface Source {
 
 interface Target {
   tallies: Tallies;
+  /** Memory to decode blocks in, which no other read is using. */
+  room: ColumnRoom;
   /** Claims a minute for the series being read. False when another series has it. A lone series needs none. */
   owns?: (minute: number) => boolean;
 }
@@ -41,9 +40,9 @@ export async function readSources(
   sources: Source[],
   tier: Tier,
   span: Span,
-  tallies: Tallies,
+  target: Omit<Target, "owns">,
 ): Promise<void> {
-  if (tier === "seconds") return readSeconds(rows, sources, span, tallies);
+  if (tier === "seconds") return readSeconds(rows, sources, span, target);
   const owners = new Map<number, Source>();
   for (const source of sources) {
     const owns = (minute: number): boolean => {
@@ -51,20 +50,21 @@ export async function readSources(
       if (!owners.has(slot)) owners.set(slot, source);
       return owners.get(slot) === source;
     };
-    await readSummaries(rows, source, tier, span, { tallies, owns: sources.length > 1 ? owns : undefined });
+    await readSummaries(rows, source, tier, span, { ...target, owns: sources.length > 1 ? owns : undefined });
   }
 }
 
-async function readSeconds(rows: Rows, sources: Source[], span: Span, tallies: Tallies): Promise<void> {
+async function readSeconds(rows: Rows, sources: Source[], span: Span, { tallies, room }: Target): Promise<void> {
   const takenByMinute = new Map<number, Set<number>>();
   for (const source of sources) {
-    for await (const { minute, columns } of blocksOf(rows, source, span)) {
+    for await (const { minute, columns } of blocksOf(rows, source, span, room)) {
       const taken = takenByMinute.get(minute);
       for (const { number, scale, values } of columns) {
         const free = taken ? values.map((value, second) => (taken.has(second) ? Number.NaN : value)) : values;
         tallies.get(number)?.addColumn(minute, { number, scale, values: free });
       }
       if (source !== sources.at(-1)) takenByMinute.set(minute, new Set([...(taken ?? []), ...knownSeconds(columns)]));
+      room.clear();
     }
   }
 }
@@ -78,7 +78,7 @@ async function readSummaries(
   source: Source,
   tier: Tier,
   span: Span,
-  { tallies, owns }: Target,
+  { tallies, room, owns }: Target,
 ): Promise<void> {
   const { seriesId, live } = source;
   const hours = { from: hourStart(span.from), to: span.to };
@@ -93,8 +93,9 @@ async function readSummaries(
   const stale = seriesId === null ? [] : await collect(rows.staleHours(seriesId, hours));
   const unfinished = new Set([...stale, ...live].map(({ minute }) => hourStart(minute)));
   for (const hour of unfinished) {
+    room.clear();
     const [earlier] = seriesId === null ? [] : await collect(rows.packs(seriesId, hourAt(hour), wanted));
-    const blocks = (await collect(blocksOf(rows, source, hourAt(hour)))).map(({ minute, columns }) => ({
+    const blocks = (await collect(blocksOf(rows, source, hourAt(hour), room))).map(({ minute, columns }) => ({
       minute,
       columns: columns.filter(({ number }) => wanted(number)),
     }));
@@ -103,9 +104,7 @@ async function readSummaries(
 
   if (seriesId === null) return;
   if (tier === "hours") {
-    for await (const row of rows.hours(seriesId, hours, [...tallies.keys()])) {
-      if (!unfinished.has(row.minute) && (owns?.(row.minute) ?? true)) addHourRow(tallies, row);
-    }
+    await rows.addHours(seriesId, hours, tallies, (minute) => !unfinished.has(minute) && (owns?.(minute) ?? true));
   } else {
     for await (const pack of rows.packs(seriesId, hours, wanted)) {
       if (!unfinished.has(pack.minute)) addAll(pack.tallies);
@@ -114,7 +113,12 @@ async function readSummaries(
 }
 
 /** One block for each minute of the span that has any: what is stored, filled in from the live window. */
-export async function* blocksOf(rows: Rows, { seriesId, live }: Source, span: Span): AsyncGenerator<Block> {
+export async function* blocksOf(
+  rows: Rows,
+  { seriesId, live }: Source,
+  span: Span,
+  room?: ColumnRoom,
+): AsyncGenerator<Block> {
   const unstored = new Map<number, Block>();
   const withLive = (block: Block): Block => {
     const seen = unstored.get(block.minute);
@@ -124,12 +128,6 @@ export async function* blocksOf(rows: Rows, { seriesId, live }: Source, span: Sp
   for (const block of live) {
     if (block.minute >= span.from && block.minute < span.to) unstored.set(block.minute, withLive(block));
   }
-  if (seriesId !== null) for await (const block of rows.blocks(seriesId, span)) yield withLive(block);
+  if (seriesId !== null) for await (const block of rows.blocks(seriesId, span, room)) yield withLive(block);
   yield* unstored.values();
-}
-
-export function addHourRow(tallies: Tallies, { minute, metrics, counts, minima, means, maxima }: HourRow): void {
-  metrics.forEach((number, at) => {
-    tallies.get(number)?.addReadings(minute * 60, counts[at] ?? 0, minima[at] ?? 0, means[at] ?? 0, maxima[at] ?? 0);
-  });
 }

@@ -114,9 +114,8 @@ withHistory("upkeep", (h) => {
     const span = { from: THEN / 60, to: NOW / 60 };
     const [pack] = await collect(h.store.telemetry.rows.packs(id, span));
     expect(pack.tallies.map(({ number }) => number)).toEqual([900, 901]);
-    expect(await collect(h.store.telemetry.rows.hours(id, span, [900, 901]))).toMatchObject([
-      { metrics: [900], minima: [2] },
-    ]);
+    const rows = await h.store.prisma.$queryRaw`SELECT metrics, minima FROM telemetry.hours WHERE series_id = ${id}`;
+    expect(rows).toEqual([{ metrics: [900], minima: [2] }]);
   });
 
   test("removes all that a deleted host had, and nothing else", async () => {

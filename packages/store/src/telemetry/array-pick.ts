@@ -1,63 +1,69 @@
 import type { Queryable } from "../pool";
 
-/** Runs a query for one page of rows. `page` is its text from FROM to LIMIT, and `values` are its parameters. */
-export type PageReader<Row> = (page: string, values: number[]) => Promise<Row[]>;
+/** `page` is a query's text from FROM to LIMIT, and `values` are its parameters. */
+export interface PageQuery {
+  page: string;
+  values: number[];
+}
 
-type Picked<Name extends string> = { minute: number; metrics: number[] } & Record<Name, number[]>;
+/** Which parallel arrays of a table to read, and a type that holds each of their elements exactly. */
+export interface ArrayColumns {
+  names: readonly string[];
+  type: "float4" | "float8";
+}
+
+/** Is given one metric's element from each array. `picked` is overwritten after the call. */
+export type PickVisitor = (minute: number, metric: number, picked: Readonly<Float64Array>) => void;
 
 /** PostgreSQL's binary form of a two-dimensional array: a header, then each element's length, -1 for null, and bytes. */
 const HEADER_BYTES = 28;
 const LENGTH_BYTES = 4;
-const FLOAT_BYTES = 8;
 
 /**
- * Takes the `wanted` metrics from rows of parallel arrays. A page travels as one array in binary, since printing and
- * parsing every number of every metric would be most of a long chart's cost.
+ * Visits those of the `wanted` metrics that a page's rows know, and gives the rows' minutes. A page travels as one
+ * array in binary, since printing and parsing every number of every metric would be most of a long chart's cost.
  */
-export function pickFromArrays<Name extends string>(
+export async function pickFromArrays(
   sql: Queryable,
-  arrays: readonly Name[],
+  { page, values }: PageQuery,
+  { names, type }: ArrayColumns,
   wanted: readonly number[],
-): PageReader<Picked<Name>> {
+  visit: PickVisitor,
+): Promise<number[]> {
+  if (wanted.length === 0) return [];
   const places = wanted.map((metric, at) => `array_position(metrics, ${Math.trunc(metric)}::smallint) AS place_${at}`);
-  const elements = wanted.flatMap((_, at) => arrays.map((array) => `${array}[place_${at}]`));
-  return async (page, values) => {
-    const { rows } = await sql.query<{ picked: Buffer | null }>(
-      `SELECT array_send(array_agg(ARRAY[${["minute", ...elements]}]::float8[] ORDER BY minute)) AS picked
-       FROM (SELECT ${["minute", ...arrays, ...places]} ${page}) AS page`,
-      values,
-    );
-    return rows[0]?.picked ? rowsOf(rows[0].picked, arrays, wanted) : [];
-  };
+  const elements = wanted.flatMap((_, at) => names.map((name) => `${name}[place_${at}]`));
+  const { rows } = await sql.query<{ minutes: string | null; picked: string | null }>(
+    `SELECT json_agg(minute)::text AS minutes,
+            encode(array_send(array_agg(ARRAY[${elements}]::${type}[])), 'base64') AS picked
+     FROM (SELECT ${["minute", ...names, ...places]} ${page}) AS page`,
+    values,
+  );
+  const minutes: number[] = JSON.parse(rows[0]?.minutes ?? "[]");
+  visitAll(Buffer.from(rows[0]?.picked ?? "", "base64"), minutes, wanted, new Float64Array(names.length), visit);
+  return minutes;
 }
 
-function rowsOf<Name extends string>(
+function visitAll(
   bytes: Buffer,
-  arrays: readonly Name[],
+  minutes: readonly number[],
   wanted: readonly number[],
-): Picked<Name>[] {
+  picked: Float64Array,
+  visit: PickVisitor,
+): void {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   let position = HEADER_BYTES;
-  const next = (): number => {
-    position += LENGTH_BYTES + FLOAT_BYTES;
-    return view.getFloat64(position - FLOAT_BYTES);
-  };
-  const rows: Picked<Name>[] = [];
-  while (position < bytes.length) {
-    const row = { minute: next(), metrics: [] as number[] } as Picked<Name>;
-    const columns = arrays.map((array) => {
-      (row as Record<Name, number[]>)[array] = [];
-      return row[array];
-    });
+  for (const minute of minutes) {
     for (const metric of wanted) {
-      if (view.getInt32(position) < 0) {
-        position += LENGTH_BYTES * arrays.length;
-        continue;
+      let isKnown = true;
+      for (let at = 0; at < picked.length; at++) {
+        const length = view.getInt32(position);
+        position += LENGTH_BYTES;
+        if (length < 0) isKnown = false;
+        else picked[at] = length === 4 ? view.getFloat32(position) : view.getFloat64(position);
+        position += Math.max(0, length);
       }
-      row.metrics.push(metric);
-      for (const column of columns) column.push(next());
+      if (isKnown) visit(minute, metric, picked);
     }
-    rows.push(row);
   }
-  return rows;
 }

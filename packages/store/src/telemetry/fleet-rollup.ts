@@ -1,7 +1,7 @@
 import { ColumnRoom, decodeBlock, gpuMetrics } from "@warpwatch/model";
 import { inTransaction, type Queryable } from "../pool";
 import { type Context, type StoredRow, unlessDamaged } from "./context";
-import { addFleetRow, type FleetRow, FleetSum } from "./fleet-sum";
+import { type FleetRow, FleetSum } from "./fleet-sum";
 import { hourRowOf, saveHours } from "./hours";
 import { Rows } from "./rows";
 import { minutesOfHour, Tally } from "./tally";
@@ -79,6 +79,6 @@ async function saveHour(sql: Queryable, rows: Rows, hour: number): Promise<void>
   const tallies = new Map<number, Tally>(
     gpuMetrics.map(({ number, scale }) => [number, new Tally(number, scale, minutesOfHour(hour))]),
   );
-  for await (const row of rows.fleetMinutes(hourAt(hour), [...tallies.keys()])) addFleetRow(tallies, row);
+  await rows.addFleetMinutes(hourAt(hour), tallies);
   await saveHours(sql, [{ series_id: FLEET_SERIES, ...hourRowOf(hour, [...tallies.values()]) }]);
 }

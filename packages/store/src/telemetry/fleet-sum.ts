@@ -1,14 +1,11 @@
 import { type Block, fromStored, gpuMetrics, type Metric, type Unit } from "@warpwatch/model";
-import { Tally } from "./tally";
+import { type Tallies, Tally } from "./tally";
 
 /** The fleet in one minute, as parallel arrays. */
-export interface FleetReadings {
+export interface FleetRow {
   minute: number;
   metrics: number[];
   readings: number[];
-}
-
-export interface FleetRow extends FleetReadings {
   /** How many values it was made from. */
   samples: number;
   /** How many GPUs reported each metric. */
@@ -68,7 +65,7 @@ export class FleetSum {
 }
 
 /** Counts a minute of the fleet as one sample in the tallies of its metrics. */
-export function addFleetRow(tallies: ReadonlyMap<number, Tally>, { minute, metrics, readings }: FleetReadings): void {
+export function addFleetRow(tallies: Tallies, { minute, metrics, readings }: FleetRow): void {
   readings.forEach((reading, index) => {
     tallies.get(metrics[index] ?? 0)?.addReadings(minute * 60, 1, reading, reading, reading);
   });

@@ -8,6 +8,9 @@ export interface Grid {
   steps: number;
 }
 
+/** By metric number, all on one grid. */
+export type Tallies = ReadonlyMap<number, Tally>;
+
 export const minutesOfHour = (minute: number): Grid => ({
   from: minute * 60,
   stepSeconds: 60,
