@@ -7,6 +7,7 @@ import { trackContexts } from "./context-tracking";
 import { admit } from "./gate";
 import { provideHub } from "./hub-access";
 import { setSecurityHeaders } from "./security-headers";
+import { openStaticFiles } from "./static-files";
 
 /** Next may go on working for a moment after it has answered. */
 const REST_MILLISECONDS = 2000;
@@ -34,6 +35,7 @@ export async function createPages({ packageRoot, hub }: PagesOptions): Promise<P
   const app = next({ dir, dev: false, quiet: true, httpServer: createServer() });
   await app.prepare();
   const render = app.getRequestHandler();
+  const serveStatic = await openStaticFiles(join(dir, ".next"));
 
   let rendering = 0;
   const resting = setTimeout(() => rendering === 0 && releaseContexts(), REST_MILLISECONDS).unref();
@@ -41,6 +43,7 @@ export async function createPages({ packageRoot, hub }: PagesOptions): Promise<P
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     setSecurityHeaders(request, response);
     if (!(await admit(hub, request, response))) return;
+    if (await serveStatic(request, response)) return;
     rendering++;
     await render(request, response).finally(() => {
       rendering--;

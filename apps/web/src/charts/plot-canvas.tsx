@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
+import { inAFrame } from "../lib/frames";
 import { useOnScreen } from "../lib/use-element";
 import { Plot, type Scene } from "./plot";
 import type { Span } from "./range";
@@ -12,11 +13,10 @@ export function PlotCanvas({ scene, onZoom }: { scene: Scene; onZoom(span: Span)
     if (!onScreen || !canvas.current) return;
     // Frames do not come to a hidden tab, so nothing is drawn there either.
     const element = canvas.current;
-    const frame = requestAnimationFrame(() => {
+    return inAFrame(() => {
       plot.current ??= new Plot(element, scene, (span) => zoom(span));
       plot.current.draw(scene);
     });
-    return () => cancelAnimationFrame(frame);
   }, [scene, onScreen]);
   useEffect(
     () => () => {

@@ -101,9 +101,10 @@ export function matchesGpu(context: string, gpu: Pick<GpuView, "id" | "name" | "
 }
 
 /** The hosts that match, each with only its matching GPUs. */
-export function filterHosts(hosts: readonly HostView[], query: FleetQuery): HostView[] {
+export function filterHosts(hosts: readonly HostView[], query: FleetQuery): readonly HostView[] {
   const { labels, user, model, state } = query;
   const words = wordsOf(query.search);
+  if (labels.length === 0 && words.length === 0 && !user && !model && !state) return hosts;
   const inState: Keep = state ? states[state].keeps : () => true;
   return hosts.flatMap((host) => {
     if (!labels.every((pair) => labelPairs(host.labels).includes(pair))) return [];
@@ -150,7 +151,8 @@ function placesOf(host: HostView, group: string): [name: string | null, host: Ho
   return [[Object.hasOwn(host.labels, key) ? `${key}=${host.labels[key]}` : `Without ${key}`, host]];
 }
 
-export function groupHosts(hosts: readonly HostView[], group: string): Group[] {
+export function groupHosts(hosts: HostView[], group: string): Group[] {
+  if (!group && hosts.length > 0) return [{ name: null, hosts }];
   const groups = new Map<string | null, Group>();
   for (const [name, host] of hosts.flatMap((each) => placesOf(each, group))) {
     if (!groups.has(name)) groups.set(name, { name, hosts: [] });

@@ -104,7 +104,8 @@ export function paintHeat(context: CanvasRenderingContext2D, painting: Painting,
   const size = snap(layout.pitch - (layout.pitch > 14 ? 2 : 1));
   for (const square of changed ?? layout.squares) {
     const { gpu } = square;
-    const [x, y] = [snap(square.x), snap(square.y)];
+    const x = snap(square.x);
+    const y = snap(square.y);
     const use = shadeOf(square);
     if (changed) context.clearRect(x, y, size, size);
     const { fill, outline, mark } = looks[use];

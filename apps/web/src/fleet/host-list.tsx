@@ -1,5 +1,5 @@
 import { useWindowVirtualizer } from "@tanstack/react-virtual";
-import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import { type ReactNode, useCallback, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { counted, formatNumber, formatValue } from "../lib/format";
 import { useGradually } from "../lib/use-gradually";
 import { Muted } from "../ui/layout";
@@ -10,7 +10,7 @@ import { HostRow } from "./host-row";
 import { totalsOf } from "./totals";
 
 const ROW_PIXELS = 72;
-const ROWS_PER_FRAME = 4;
+const ROWS_PER_FRAME = 3;
 
 interface Item {
   key: string;
@@ -50,13 +50,17 @@ export function HostList({ groups, view }: { groups: Group[]; view: "rows" | "he
   // What lies above the list changes height with the data, so this is measured after every render.
   useLayoutEffect(() => setTop(list.current?.offsetTop ?? 0));
 
-  const items = itemsOf(groups, view);
+  // The list renders at each step of a scroll, and a new function for the keys has every item placed again.
+  const items = useMemo(() => itemsOf(groups, view), [groups, view]);
+  const getItemKey = useCallback((at: number) => items[at]?.key ?? at, [items]);
   const virtualizer = useWindowVirtualizer({
     count: items.length,
-    getItemKey: (at) => items[at]?.key ?? at,
+    getItemKey,
     estimateSize: () => ROW_PIXELS,
     scrollMargin: top,
     overscan: 4,
+    // Rows are then rendered in one task, and painted in another.
+    useFlushSync: false,
   });
   const inView = virtualizer.getVirtualItems();
   const drawn = useGradually(

@@ -45,14 +45,13 @@ export interface HostView extends Omit<HostOutline, "gpus"> {
   gpus: GpuView[];
 }
 
-export function classify(gpu: Omit<GpuView, "use">, stale: boolean): Use {
+export function classify(gpu: Pick<GpuView, "state" | "verdict">, stale: boolean): Use {
   if (stale) return "stale";
   if (gpu.state === "lost" || gpu.state === "hung") return "fault";
   return gpu.verdict === "free" || gpu.verdict === "held" || gpu.verdict === "unknown" ? gpu.verdict : "busy";
 }
 
 const NO_CELL: GpuCell = [null, null, null, null, "unknown", null];
-const NOT_JUDGED = { verdict: "unknown", load: null } as const;
 
 type Signs = Pick<HostView, "stale" | "troubles" | "gpus" | "alerts" | "maintenance">;
 
@@ -64,22 +63,32 @@ function problemOf(host: Signs): HostView["problem"] {
   return gravityOf(host.alerts) ?? (failingSources(host).length > 0 ? "warning" : null);
 }
 
+/** Every field is named: spreads would make the first view of a large fleet several times slower. */
 function gpuViewsOf({ outline, cells }: LiveHost, stale: boolean): GpuView[] {
   return outline.gpus.map((gpu, at): GpuView => {
-    const [utilizationPercent, mebibytes, powerWatts, celsius, verdict, gpuLoad] = cells?.[3][at] ?? NO_CELL;
-    const judged = stale || gpu.state !== "ok" ? NOT_JUDGED : { verdict, load: gpuLoad };
-    const memoryUsedBytes = mebibytes === null ? null : mebibytes * MEBIBYTE;
-    // Spreads go last: V8 is several times slower at adding fields to a copy.
-    const read = {
+    const cell = cells?.[3][at] ?? NO_CELL;
+    const isJudged = !stale && gpu.state === "ok";
+    const verdict = isJudged ? cell[4] : "unknown";
+    return {
+      id: gpu.id,
+      index: gpu.index,
+      name: gpu.name,
+      state: gpu.state,
+      memoryTotalBytes: gpu.memoryTotalBytes,
+      memoryShared: gpu.memoryShared,
+      migEnabled: gpu.migEnabled,
+      users: gpu.users,
+      processCount: gpu.processCount,
+      alerts: gpu.alerts,
       hostName: outline.name,
-      utilizationPercent,
-      memoryUsedBytes,
-      powerWatts,
-      celsius,
-      ...judged,
-      ...gpu,
+      use: classify({ state: gpu.state, verdict }, stale),
+      verdict,
+      load: isJudged ? cell[5] : null,
+      utilizationPercent: cell[0],
+      memoryUsedBytes: cell[1] === null ? null : cell[1] * MEBIBYTE,
+      powerWatts: cell[2],
+      celsius: cell[3],
     };
-    return Object.assign(read, { use: classify(read, stale) });
   });
 }
 
@@ -112,11 +121,18 @@ export function failingSources(host: Signs): HostView["troubles"] {
 
 export const hasProblem = ({ problem }: HostView): boolean => problem !== null;
 
+export function count(counts: Map<string, number>, name: string): void {
+  counts.set(name, (counts.get(name) ?? 0) + 1);
+}
+
+export const commonestFirst = (counts: Map<string, number>): [name: string, count: number][] =>
+  [...counts].sort(([oneName, one], [otherName, other]) => other - one || oneName.localeCompare(otherName));
+
 /** How often each name occurs, commonest first. */
 export function tally(names: Iterable<string>): [name: string, count: number][] {
   const counts = new Map<string, number>();
-  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return [...counts].sort(([oneName, one], [otherName, other]) => other - one || oneName.localeCompare(otherName));
+  for (const name of names) count(counts, name);
+  return commonestFirst(counts);
 }
 
 /** "8 × H200" */
@@ -131,9 +147,11 @@ export function meanOf(values: (number | null)[]): number | null {
   return sum === null ? null : sum / values.filter((value) => value !== null).length;
 }
 
-export function sumOf(values: (number | null)[]): number | null {
-  return values.reduce((sum, value) => (value === null ? sum : (sum ?? 0) + value), null);
-}
+/** A sum stays unknown until a known value is added. */
+export const plus = (sum: number | null, value: number | null): number | null =>
+  value === null ? sum : (sum ?? 0) + value;
+
+export const sumOf = (values: (number | null)[]): number | null => values.reduce(plus, null);
 
 /** The GPUs whose values describe the present. */
 export const isReporting = ({ use }: GpuView): boolean => use !== "stale" && use !== "fault";
