@@ -1,10 +1,10 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import type { HostInput } from "@warpwatch/checks";
 import { type GpuFacts, messageOf, type Report, type Skipped } from "@warpwatch/model";
 import type { AgentConnection } from "../fleet/agent-connection";
 import type { Agents } from "../fleet/agents";
 import { answers, type Fleet } from "../fleet/fleet";
 import type { Log } from "../log";
+import { inSlices } from "../turns";
 import { advance, type Circumstances } from "./advance";
 import type { Book } from "./book";
 import { circumstancesOf } from "./circumstances";
@@ -14,9 +14,8 @@ import type { Rhythm } from "./rhythm";
 import type { Spell } from "./spell";
 import { labelsOf } from "./views";
 
-/** The hub reads its sockets this often while it judges. Hosts that do not fit into a turn go first in the next. */
-const SLICE_SECONDS = 0.005;
-const TURN_SECONDS = 0.15;
+/** Hosts that do not fit into this go first in the next round. */
+const ROUND_MILLISECONDS = 150;
 
 export interface RoundsParts {
   fleet: Fleet;
@@ -51,28 +50,25 @@ export class HostRounds {
     });
   }
 
-  async judgeDue(): Promise<void> {
-    const { agents, rhythm } = this.parts;
+  judgeDue(): Promise<void> {
     const start = steadySecond();
     const due: string[] = [];
     this.turns.forEach(({ dueAt }, hostId) => {
       if (dueAt <= start) due.push(hostId);
     });
-    let sliceEnd = start + SLICE_SECONDS;
-    for (const hostId of due) {
-      const connection = agents.connectionOf(hostId);
-      if (connection && !connection.isDescribed) continue;
-      this.turns.delete(hostId);
-      if (!connection) continue;
-      // The jitter spreads hosts that connected together.
-      const turn = { judgedAt: start, dueAt: start + rhythm.hostRoundSeconds * (1 - Math.random() / 4) };
-      this.turns.set(hostId, turn);
-      turn.dueAt = Math.min(turn.dueAt, start + this.judge(connection, Date.now() / 1000));
-      if (steadySecond() < sliceEnd) continue;
-      if (steadySecond() - start > TURN_SECONDS) return;
-      await nextTurn();
-      sliceEnd = steadySecond() + SLICE_SECONDS;
-    }
+    return inSlices(due, (hostId) => this.takeTurn(hostId, start), ROUND_MILLISECONDS);
+  }
+
+  private takeTurn(hostId: string, start: number): void {
+    const { agents, rhythm } = this.parts;
+    const connection = agents.connectionOf(hostId);
+    if (connection && !connection.isDescribed) return;
+    this.turns.delete(hostId);
+    if (!connection) return;
+    // The jitter spreads hosts that connected together.
+    const turn = { judgedAt: start, dueAt: start + rhythm.hostRoundSeconds * (1 - Math.random() / 4) };
+    this.turns.set(hostId, turn);
+    turn.dueAt = Math.min(turn.dueAt, start + this.judge(connection, Date.now() / 1000));
   }
 
   /** Returns the seconds until the next hold runs out. */

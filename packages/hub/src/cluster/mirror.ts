@@ -1,13 +1,11 @@
-import { setImmediate as yieldTurn } from "node:timers/promises";
 import type { Store } from "@warpwatch/store";
 import type { Fleet, FleetHost } from "../fleet/fleet";
-import { inSharedTurns } from "../turns";
+import { inSharedTurns, inSlices } from "../turns";
 import { adoptPart } from "./parts";
 import type { Peers } from "./peers";
 import { NOTHING_READ, PartTable, takeSnapshot } from "./tables";
 
 const HOSTS_PER_QUERY = 200;
-const TURN_MS = 4;
 
 interface MirrorParts {
   store: Store;
@@ -44,7 +42,7 @@ export class Mirror {
     await this.readRows();
     for (const table of this.tables) {
       for await (const rows of table.since(since)) {
-        await inTurns(rows, ({ hostId, part, value }) => {
+        await inSlices(rows, ({ hostId, part, value }) => {
           const host = fleet.host(hostId);
           if (host && !isOwn(host)) adoptPart(fleet, host, part, value);
         });
@@ -81,23 +79,12 @@ export class Mirror {
     // A record may name a hub that has only just started.
     await peers.refresh();
     let isComplete = true;
-    await inTurns(rows, (row) => {
+    await inSlices(rows, (row) => {
       if (fleet.host(row.id)?.row === before.get(row.id)) {
         onRow(fleet.setRow(row));
         this.versions.set(row.id, versions.get(row.id) ?? "");
       } else isComplete = false;
     });
     return isComplete;
-  }
-}
-
-/** Lets the hub read its sockets every few milliseconds. */
-async function inTurns<Item>(items: readonly Item[], work: (item: Item) => void): Promise<void> {
-  let began = performance.now();
-  for (const item of items) {
-    work(item);
-    if (performance.now() - began < TURN_MS) continue;
-    await yieldTurn();
-    began = performance.now();
   }
 }

@@ -46,15 +46,15 @@ export function loadCellOf(host: FleetHost, gpus: { id: string }[]): LoadCell {
   return averages && [averages.oneMinute, averages.fiveMinutes, averages.fifteenMinutes];
 }
 
+const fleetAveragesOf = (fleet: Fleet): LoadAverages | null =>
+  sumOf(fleet.hostsInService().flatMap((host) => currentLoads(host, fleet.gpusOf(host))));
+
 export function fleetLoadOf(fleet: Fleet): FleetLoad {
   const verdictCounts = Object.fromEntries(verdictNames.map((name) => [name, 0])) as Record<Verdict, number>;
-  const loads: Damped[] = [];
   for (const host of fleet.hostsInService()) {
-    const gpus = fleet.gpusOf(host);
-    for (const { id } of gpus) verdictCounts[verdictOf(host, id)]++;
-    loads.push(...currentLoads(host, gpus));
+    for (const { id } of fleet.gpusOf(host)) verdictCounts[verdictOf(host, id)]++;
   }
-  return { loadAverages: sumOf(loads), verdictCounts };
+  return { loadAverages: fleetAveragesOf(fleet), verdictCounts };
 }
 
 /** As often as Linux works out its own. */
@@ -65,7 +65,7 @@ const shared = new WeakMap<Fleet, { at: number; averages: LoadAverages | null }>
 export function sharedLoadAverages(fleet: Fleet): LoadAverages | null {
   const last = shared.get(fleet);
   if (last && performance.now() - last.at < SHARED_MILLISECONDS) return last.averages;
-  const averages = sumOf(fleet.hostsInService().flatMap((host) => currentLoads(host, fleet.gpusOf(host))));
+  const averages = fleetAveragesOf(fleet);
   shared.set(fleet, { at: performance.now(), averages });
   return averages;
 }
