@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { Admissions, backlogDelayFor } from "./admissions";
+import { Admissions } from "./admissions";
 
 test("a crowd is admitted 32 at a time, in order", async () => {
   const admissions = new Admissions();
@@ -27,15 +27,4 @@ test("an agent that knocks many times holds up only itself, and a refusal does n
   refuse(new Error("refused"));
   await expect(first).rejects.toThrow("refused");
   expect(await Promise.all(others)).toEqual(others.map((_, index) => index + 1));
-});
-
-test("backlogs wait only while a crowd is still to come, and for under a minute", () => {
-  const now = 1_800_000_000_000;
-  const hosts = (count, lastSeenAt, online = false) => Array(count).fill({ online, summary: { lastSeenAt } });
-  const [host] = hosts(1, now);
-  const noCrowd = [...hosts(99, now), ...hosts(500, now, true), ...hosts(500, now - 3_600_000), ...hosts(500, null)];
-  expect(backlogDelayFor(host, noCrowd)).toBeUndefined();
-  const delays = Array.from({ length: 200 }, () => backlogDelayFor(host, hosts(2000, now - 60_000)));
-  expect(delays.every((seconds) => seconds >= 20 && seconds <= 50)).toBe(true);
-  expect(new Set(delays).size).toBeGreaterThan(5);
 });

@@ -16,8 +16,9 @@ import type { HistoryService } from "../history";
 import { parseOrRefuse } from "../http/problem";
 import { guardNamespace, SocketRefusal, turnAway } from "../http/sockets";
 import type { Log } from "../log";
-import { Admissions, backlogDelayFor } from "./admissions";
+import { Admissions } from "./admissions";
 import { AgentConnection } from "./agent-connection";
+import { Crowd } from "./crowd";
 import { Enrolment, type EnrolmentParts, retiredRefusal, unknownHostRefusal } from "./enrolment";
 import type { Fleet } from "./fleet";
 import type { Ownership } from "./ownership";
@@ -45,6 +46,7 @@ export class Agents extends EventEmitter<{ welcomed: [connection: AgentConnectio
   /** Closed connections whose live windows are not in the database yet. */
   private readonly parting = new Set<AgentConnection>();
   private readonly admissions = new Admissions();
+  private readonly crowd = new Crowd();
   private readonly enrolment: Enrolment;
 
   constructor(private readonly parts: AgentsParts) {
@@ -117,7 +119,7 @@ export class Agents extends EventEmitter<{ welcomed: [connection: AgentConnectio
     this.connections.set(row.id, connection);
     replaced?.socket.disconnect(true);
     socket.on("disconnect", (reason) => this.detach(connection, reason));
-    const uploadAfterSeconds = backlogDelayFor(host, fleet.hostsInService());
+    const uploadAfterSeconds = this.crowd.backlogDelayFor(host, fleet.allHosts());
     host.summary.lastSeenAt = Date.now();
     ownership.take(host);
     socket.emit("welcome", {

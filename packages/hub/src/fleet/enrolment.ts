@@ -63,7 +63,7 @@ export class Enrolment {
     const labels = followDeclaration(row.labels as Labels, declared.labels, hello.labels);
     const [updated] = await this.parts.store.prisma.host.updateManyAndReturn({
       where: { id: row.id, secretHash: row.secretHash, retiredAt: null, labels: { equals: row.labels as Labels } },
-      data: { ...this.fieldsOf(hello, labels), hardware: hello.hardware.length > 0 ? hello.hardware : undefined },
+      data: { ...this.fieldsOf(hello, labels), hardware: hello.hardware.length > 0 ? hardwareOf(hello) : undefined },
     });
     // Asking after a rival can take seconds. A host that was labelled, retired or deleted meanwhile is judged afresh.
     return updated ?? this.admit(hello);
@@ -88,7 +88,7 @@ export class Enrolment {
     const data = {
       ...this.fieldsOf(hello, labels),
       secretHash,
-      hardware: hello.hardware,
+      hardware: hardwareOf(hello),
       enrolmentTokenId: token?.id ?? null,
     };
     return store.prisma.$transaction(async (database) => {
@@ -141,6 +141,9 @@ function followDeclaration(current: Labels, before: Labels, now: Labels): Labels
     ...Object.entries(now).filter(([key, value]) => before[key] !== value),
   ]);
 }
+
+/** Given a bare list, Prisma would compile and keep a query for each host. */
+const hardwareOf = ({ hardware }: Hello): { set: string[] } => ({ set: hardware });
 
 const sharesHardware = (row: HostRow, hello: Hello): boolean => row.hardware.some((id) => hello.hardware.includes(id));
 
