@@ -13,11 +13,14 @@ export type PageMeter = Awaited<ReturnType<typeof meterOf>>;
 export async function meterOf(page: Page) {
   await page.addInitScript(`
     window.longTasks = [];
-    new PerformanceObserver((list) => longTasks.push(...list.getEntries().map((task) => task.duration)))
+    new PerformanceObserver((list) => longTasks.push(...list.getEntries()))
       .observe({ type: "longtask" });`);
   const session = await page.context().newCDPSession(page);
   await session.send("Performance.enable", { timeDomain: "threadTicks" });
-  const takeLongTasks = () => page.evaluate<number[]>("longTasks.splice(0)");
+  const takeLongTasks = (since: number) =>
+    page.evaluate<number[]>(
+      `longTasks.splice(0).filter((task) => task.startTime >= ${since}).map((task) => task.duration)`,
+    );
 
   /** Since the page was opened. */
   async function cpuMs(): Promise<number> {
@@ -27,11 +30,12 @@ export async function meterOf(page: Page) {
 
   return {
     cpuMs,
-    async tasksDuring(work: () => Promise<unknown>): Promise<Tasks> {
-      await takeLongTasks();
+    /** `since`, on the page's clock, takes in the tasks from before the call. */
+    async tasksDuring(work: () => Promise<unknown>, since?: number): Promise<Tasks> {
+      const from = since ?? (await page.evaluate(() => performance.now()));
       const before = await cpuMs();
       await work();
-      const long = await takeLongTasks();
+      const long = await takeLongTasks(from);
       return { longestMs: long.length > 0 ? Math.max(...long) : null, cpuMs: (await cpuMs()) - before };
     },
     async heapBytes(): Promise<number> {

@@ -50,7 +50,7 @@ async function measure(page: Page, { url, gpus, seconds }: FleetPageOptions): Pr
   const openedAt = performance.now();
 
   const phases = new Map<string, Tasks>();
-  for (const [name, use] of Object.entries(uses)) phases.set(name, await meter.tasksDuring(() => use(page)));
+  for (const [name, use] of Object.entries(uses)) phases.set(name, await meter.tasksDuring(() => use(page), usableMs));
   const { tasks, heaps } = await leaveOpen(page, meter, seconds);
   phases.set("left alone", tasks);
   const bytesPerSecond = ((socket.bytes - firstBytes) * 1000) / (performance.now() - openedAt);

@@ -1,29 +1,16 @@
-import type { Unit } from "@warpwatch/model";
 import { Chart, type ChartDataset, LinearScale, LineController, LineElement, PointElement, type Scale } from "chart.js";
 import zoomPlugin from "chartjs-plugin-zoom";
-import type { Palette } from "../lib/use-theme";
-import type { Line } from "./lines";
 import { condensed, gapOf, type Point, runsOf } from "./points";
 import type { Span } from "./range";
+import { INSET, type Scene } from "./scene";
 import { axisLabel, timeTicks, valueTicks } from "./ticks";
 
 Chart.register(LineController, LineElement, PointElement, LinearScale, zoomPlugin);
 
-/** Fixed, so that charts line up and the crosshair can be laid over them without asking chart.js. */
-export const INSET = { left: 72, right: 10, top: 8, bottom: 22 };
 const PIXELS_PER_TIME_TICK = 72;
 const PIXELS_PER_VALUE_TICK = 28;
 const PIXELS_PER_POINT = 1.5;
 const LANE_PIXELS = 12;
-
-export interface Scene {
-  lines: Line[];
-  unit: Unit;
-  ceiling: number | null;
-  span: Span;
-  stepSeconds: number;
-  palette: Palette;
-}
 
 /** More points than pixels draw as a scribble. As a mean within a band they show the same peaks, and cost less. */
 function fitted(scene: Scene, pixels: number): Scene {

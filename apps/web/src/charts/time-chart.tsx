@@ -1,3 +1,4 @@
+import dynamic from "next/dynamic";
 import { type KeyboardEvent, type PointerEvent, type ReactNode, useMemo, useState } from "react";
 import { formatMoment } from "../lib/time";
 import { useStable } from "../lib/use-stable";
@@ -9,10 +10,12 @@ import styles from "./charts.module.css";
 import { Legend, readout } from "./legend";
 import { type ChartSpec, linesOf, showsVerdicts } from "./lines";
 import type { Mark } from "./marks";
-import { INSET, type Scene } from "./plot";
-import { PlotCanvas } from "./plot-canvas";
 import { zoomed } from "./range";
+import { INSET, type Scene } from "./scene";
 import type { Timeline } from "./use-timeline";
+
+// chart.js is large, and the rest of a page need not wait for it.
+const PlotCanvas = dynamic(async () => (await import("./plot-canvas")).PlotCanvas, { ssr: false });
 
 /** Where the crosshair is, as a share of the time axis, so that it stays under the pointer while a live chart moves. */
 export type Cursor = number | null;

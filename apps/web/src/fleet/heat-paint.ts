@@ -82,8 +82,9 @@ export function changedSquares(
   if (before?.palette !== palette || before.width !== width || before.pixelRatio !== pixelRatio) return null;
   if (before.layout.pitch !== layout.pitch || before.layout.squares.length !== layout.squares.length) return null;
   const changed: Square[] = [];
-  for (const [at, square] of layout.squares.entries()) {
-    const was = before.layout.squares[at];
+  let at = 0;
+  for (const square of layout.squares) {
+    const was = before.layout.squares[at++];
     if (was?.x !== square.x || was.y !== square.y) return null;
     if (!looksAlike(was, square)) changed.push(square);
   }
@@ -102,33 +103,55 @@ export function paintHeat(context: CanvasRenderingContext2D, painting: Painting,
   // Squares lie on whole pixels of the screen, or clearing one on a zoomed page would leave its edges behind.
   const snap = (length: number): number => Math.round(length * pixelRatio) / pixelRatio;
   const size = snap(layout.pitch - (layout.pitch > 14 ? 2 : 1));
-  for (const square of changed ?? layout.squares) {
-    const { gpu } = square;
-    const x = snap(square.x);
-    const y = snap(square.y);
-    const use = shadeOf(square);
-    if (changed) context.clearRect(x, y, size, size);
-    const { fill, outline, mark } = looks[use];
-    if (fill) {
-      context.globalAlpha = strengthOf(use, gpu?.utilizationPercent ?? 0);
-      context.fillStyle = palette(fill);
-      context.fillRect(x, y, size, size);
-      context.globalAlpha = 1;
+  for (const { x, y } of changed ?? []) context.clearRect(snap(x), snap(y), size, size);
+  for (const [shade, squares] of byShade(changed ?? layout.squares)) {
+    paintAlike(context, shade, squares, { palette, snap, size });
+  }
+}
+
+function byShade(squares: Square[]): Map<Shade, Square[]> {
+  const groups = new Map<Shade, Square[]>();
+  for (const square of squares) {
+    const shade = shadeOf(square);
+    const group = groups.get(shade);
+    if (group) group.push(square);
+    else groups.set(shade, [square]);
+  }
+  return groups;
+}
+
+interface Brush {
+  palette: Palette;
+  snap(length: number): number;
+  size: number;
+}
+
+/** Setting a colour costs more than painting a square, so it is done once for all of a shade. */
+function paintAlike(context: CanvasRenderingContext2D, shade: Shade, squares: Square[], brush: Brush): void {
+  const { palette, snap, size } = brush;
+  const { fill, outline, mark } = looks[shade];
+  if (fill) {
+    context.fillStyle = palette(fill);
+    for (const { x, y, gpu } of squares) {
+      context.globalAlpha = strengthOf(shade, gpu?.utilizationPercent ?? 0);
+      context.fillRect(snap(x), snap(y), size, size);
     }
-    if (outline) {
-      context.lineWidth = 1;
-      context.strokeStyle = palette(outline);
-      context.strokeRect(x + 0.5, y + 0.5, size - 1, size - 1);
+    context.globalAlpha = 1;
+  }
+  if (outline) {
+    context.lineWidth = 1;
+    context.strokeStyle = palette(outline);
+    for (const { x, y } of squares) context.strokeRect(snap(x) + 0.5, snap(y) + 0.5, size - 1, size - 1);
+  }
+  if (!mark) return;
+  context.lineWidth = 1.5;
+  context.strokeStyle = palette(mark.colour);
+  for (const { x, y } of squares) {
+    context.beginPath();
+    for (const [x0, y0, x1, y1] of mark.strokes) {
+      context.moveTo(snap(x) + x0 * size, snap(y) + y0 * size);
+      context.lineTo(snap(x) + x1 * size, snap(y) + y1 * size);
     }
-    if (mark) {
-      context.beginPath();
-      for (const [x0, y0, x1, y1] of mark.strokes) {
-        context.moveTo(x + x0 * size, y + y0 * size);
-        context.lineTo(x + x1 * size, y + y1 * size);
-      }
-      context.lineWidth = 1.5;
-      context.strokeStyle = palette(mark.colour);
-      context.stroke();
-    }
+    context.stroke();
   }
 }

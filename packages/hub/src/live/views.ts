@@ -48,14 +48,16 @@ export function cellsOf(fleet: Fleet, host: FleetHost): HostCells | null {
   const present = fleet.gpusOf(host);
   const gpus = present.map(({ id }): GpuCell => {
     const row = sample.gpus.get(id);
-    const [bytes, watts] = [memoryIn(row), powerIn(row)];
-    const readings = [
+    const bytes = memoryIn(row);
+    const watts = powerIn(row);
+    return [
       utilizationIn(row),
       bytes && bytes / MEBIBYTE,
       watts && Math.round(watts),
       celsiusIn(row),
-    ] as const;
-    return [...readings, verdictOf(host, id), loadCellOf(host, [{ id }])];
+      verdictOf(host, id),
+      loadCellOf(host, [{ id }]),
+    ];
   });
   return [host.row.id, sample.second, fromRow(hostMetrics, sample.host).cpuPercent, gpus, loadCellOf(host, present)];
 }

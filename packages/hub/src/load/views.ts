@@ -25,16 +25,28 @@ export function verdictOf(host: FleetHost, gpuId: string): Verdict {
 
 function currentLoads(host: FleetHost, gpus: { id: string }[]): Damped[] {
   const now = Date.now();
-  return gpus
-    .map(({ id }) => host.summary.loads.get(id))
-    .filter((load): load is Damped => load !== undefined && isCurrent(host, load.second, now));
+  const loads: Damped[] = [];
+  for (const { id } of gpus) {
+    const load = host.summary.loads.get(id);
+    if (load && isCurrent(host, load.second, now)) loads.push(load);
+  }
+  return loads;
+}
+
+function sumAt(loads: Damped[], horizon: number): number {
+  let sum = 0;
+  for (const { means } of loads) sum += means[horizon] ?? 0;
+  return Math.round(100 * sum) / 100;
 }
 
 function sumOf(loads: Damped[]): LoadAverages | null {
   if (loads.length === 0) return null;
-  const at = (horizon: number): number =>
-    Math.round(100 * loads.reduce((sum, { means }) => sum + (means[horizon] ?? 0), 0)) / 100;
-  return { oneMinute: at(0), fiveMinutes: at(1), fifteenMinutes: at(2), gpuCount: loads.length };
+  return {
+    oneMinute: sumAt(loads, 0),
+    fiveMinutes: sumAt(loads, 1),
+    fifteenMinutes: sumAt(loads, 2),
+    gpuCount: loads.length,
+  };
 }
 
 /** Of some of a host's GPUs together. Null when none has a known load. */
