@@ -10,7 +10,8 @@ import { HostRow } from "./host-row";
 import { totalsOf } from "./totals";
 
 const ROW_PIXELS = 72;
-const ROWS_PER_FRAME = 3;
+/** Most of the rows that a quick scroll passes are gone before anyone can read them. */
+const ROWS_PER_FRAME = { resting: 3, scrolling: 1 };
 
 interface Item {
   key: string;
@@ -65,7 +66,7 @@ export function HostList({ groups, view }: { groups: Group[]; view: "rows" | "he
   const inView = virtualizer.getVirtualItems();
   const drawn = useGradually(
     inView.map(({ key }) => key),
-    ROWS_PER_FRAME,
+    virtualizer.isScrolling ? ROWS_PER_FRAME.scrolling : ROWS_PER_FRAME.resting,
   );
   return (
     <section ref={list} className={styles.list} aria-label="Hosts" style={{ height: virtualizer.getTotalSize() }}>
