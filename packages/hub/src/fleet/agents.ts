@@ -107,7 +107,7 @@ export class Agents extends EventEmitter<{ welcomed: [connection: AgentConnectio
   }
 
   private attach(socket: Socket, { hello, hostId, storedThrough }: Admission): void {
-    const { fleet, ownership, log } = this.parts;
+    const { fleet, history, ownership, log } = this.parts;
     const host = fleet.host(hostId);
     if (!host || host.row.retiredAt) {
       turnAway(socket, host ? retiredRefusal(host.row.name) : unknownHostRefusal());
@@ -120,6 +120,7 @@ export class Agents extends EventEmitter<{ welcomed: [connection: AgentConnectio
     replaced?.socket.disconnect(true);
     socket.on("disconnect", (reason) => this.detach(connection, reason));
     const uploadAfterSeconds = this.crowd.backlogDelayFor(host, fleet.allHosts());
+    if (uploadAfterSeconds) history.putOffRollups(uploadAfterSeconds);
     host.summary.lastSeenAt = Date.now();
     ownership.take(host);
     socket.emit("welcome", {

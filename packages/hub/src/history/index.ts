@@ -60,6 +60,11 @@ export class HistoryService {
     return this.intake.progress;
   }
 
+  /** For a returning crowd: rollups would slow it, and its backlogs would outdate them. */
+  putOffRollups(seconds: number): void {
+    this.upkeep.putOff(seconds);
+  }
+
   /** Answers `ok` only after the commit. */
   accept(hostId: string, spoolId: string, upload: unknown): Promise<UploadAnswer> {
     return this.intake.accept(hostId, spoolId, upload);

@@ -1,10 +1,12 @@
 import { emptyColumn, MAX_STORED } from "@warpwatch/model";
 import { collect } from "@warpwatch/store";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { blockAt, DAY, HOUR, historyOn, NOW, setWallClock, withHistory } from "../../../../tests/support/history";
 import { addHost } from "../../../../tests/support/stores";
 import { until } from "../../../../tests/support/wait";
-import { defaultRetention } from "./retention";
+import { createLog } from "../log";
+import { defaultRetention, RetentionPolicy } from "./retention";
+import { Upkeep } from "./upkeep";
 
 const THEN = NOW - 1800 - HOUR;
 const busy = (second: number, ...values: number[]) => blockAt(second, { utilizationPercent: values });
@@ -116,6 +118,19 @@ withHistory("upkeep", (h) => {
     expect(pack.tallies.map(({ number }) => number)).toEqual([900, 901]);
     const rows = await h.store.prisma.$queryRaw`SELECT metrics, minima FROM telemetry.hours WHERE series_id = ${id}`;
     expect(rows).toEqual([{ metrics: [900], minima: [2] }]);
+  });
+
+  test("rolls nothing up while it is put off, and everything afterwards", async () => {
+    await h.send(h.hostId, "gpu", busy(THEN, 1));
+    const log = createLog("error");
+    const upkeep = new Upkeep(h.store, new RetentionPolicy(h.store, {}), log, "test");
+    upkeep.putOff(30);
+    upkeep.putOff(0);
+    await upkeep.run();
+    expect(await rowCounts()).toEqual([1, 0, 0, 0]);
+    const later = vi.spyOn(performance, "now").mockReturnValue(performance.now() + 30_000);
+    await upkeep.run().finally(() => later.mockRestore());
+    expect(await rowCounts()).toEqual([1, 1, 1, 1]);
   });
 
   test("removes all that a deleted host had, and nothing else", async () => {

@@ -13,6 +13,7 @@ export const settledMinute = (): number => minuteOf(wallSecond() - UPLOAD_DELAY_
 /** Rollups and expiry, done by whichever hub holds the lease. */
 export class Upkeep {
   private expiredAt = Number.NEGATIVE_INFINITY;
+  private putOffUntil = Number.NEGATIVE_INFINITY;
   private stopping = false;
 
   constructor(
@@ -24,23 +25,21 @@ export class Upkeep {
 
   /** Works until nothing is due, or the lease is another hub's. */
   async run(): Promise<void> {
-    const { leases, telemetry } = this.store;
+    const { leases } = this.store;
     for (let busy = true; busy && !this.stopping; ) {
       await this.policy.load();
       if (!(await leases.hold(LEASE.name, this.hubId, LEASE.seconds))) return;
       const renewAt = performance.now() + LEASE.renewalMs;
-      // The jobs take turns, so that the hourly rollup of a large fleet does not hold back the fleet's chart.
       while (busy && !this.stopping && performance.now() < renewAt) {
-        const settled = settledMinute();
-        const worked = [
-          await telemetry.rollUpFleet(settled),
-          await telemetry.rollUpHours(settled),
-          await telemetry.purgeSeries(),
-        ];
-        busy = worked.includes(true);
+        busy = performance.now() >= this.putOffUntil && (await this.takeTurn());
       }
       await this.expireIfDue();
     }
+  }
+
+  /** Only expiry goes on meanwhile. */
+  putOff(seconds: number): void {
+    this.putOffUntil = Math.max(this.putOffUntil, performance.now() + seconds * 1000);
   }
 
   /** Makes a run in progress end soon. */
@@ -50,6 +49,18 @@ export class Upkeep {
 
   releaseLease(): Promise<void> {
     return this.store.leases.release(LEASE.name, this.hubId);
+  }
+
+  /** A little of each job, so that a large fleet's hourly rollup does not hold back its chart. False if none was due. */
+  private async takeTurn(): Promise<boolean> {
+    const { telemetry } = this.store;
+    const settled = settledMinute();
+    const worked = [
+      await telemetry.rollUpFleet(settled),
+      await telemetry.rollUpHours(settled),
+      await telemetry.purgeSeries(),
+    ];
+    return worked.includes(true);
   }
 
   private async expireIfDue(): Promise<void> {
