@@ -110,6 +110,7 @@ test("a page reconnects after the hub is killed, and its chart has the seconds i
 }) => {
   await visit(`/gpus/${fleet.host.gpuIds[0]}?range=5m`);
   const load = chart(page, "Utilisation");
+  await until("a line", async () => (await drawnLine(load)).some((y) => y !== null));
   const { port, data, running } = fleet.hub;
   await running.stop("SIGKILL");
   await expect(connection(page)).toHaveText("Disconnected");
@@ -123,4 +124,19 @@ test("a page reconnects after the hub is killed, and its chart has the seconds i
   await expect(connection(page)).toHaveText("Live");
   await until("the missed seconds", async () => (await drawnLine(load)).some((y) => y !== null && y < 20));
   await expect(load.getByRole("list")).toHaveText("42 %");
+});
+
+test("a page stays live when the code of its charts fails to load", async ({ page, visit, fleet }) => {
+  await page.route("**/_next/static/**/*.js", async (route) => {
+    const response = await route.fetch();
+    await ((await response.text()).includes("afterTickToLabelConversion")
+      ? route.abort()
+      : route.fulfill({ response }));
+  });
+  await visit(`/gpus/${fleet.host.gpuIds[0]}`);
+  const load = chart(page, "Utilisation");
+  await expect(load.getByText("The chart did not load")).toBeVisible();
+  fleet.host.driver.changeGpu(0, { utilization: 42 });
+  await expect(load.getByRole("list")).toHaveText("42 %");
+  await page.unrouteAll({ behavior: "ignoreErrors" });
 });

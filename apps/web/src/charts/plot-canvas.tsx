@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
+import { type ReactNode, useCallback, useEffect, useRef } from "react";
 import { inAFrame } from "../lib/frames";
 import { useOnScreen } from "../lib/use-element";
 import { Plot } from "./plot";
@@ -9,19 +9,23 @@ export function PlotCanvas({ scene, onZoom }: { scene: Scene; onZoom(span: Span)
   const canvas = useRef<HTMLCanvasElement>(null);
   const plot = useRef<Plot | null>(null);
   const onScreen = useOnScreen(canvas);
-  const zoom = useEffectEvent(onZoom);
+  const latest = useRef({ scene, onZoom });
+  // These two never change, so a draw that is still waiting keeps its place when a newer scene comes.
+  const make = useCallback(() => {
+    if (canvas.current)
+      plot.current ??= new Plot(canvas.current, latest.current.scene, (span) => latest.current.onZoom(span));
+  }, []);
+  const draw = useCallback(() => plot.current?.draw(latest.current.scene), []);
   useEffect(() => {
-    if (!onScreen || !canvas.current) return;
+    latest.current.onZoom = onZoom;
+  }, [onZoom]);
+  useEffect(() => {
+    latest.current.scene = scene;
+    if (!onScreen) return;
     // Frames do not come to a hidden tab, so nothing is drawn there either.
-    const element = canvas.current;
-    const cancels = [
-      inAFrame(() => (plot.current ??= new Plot(element, scene, (span) => zoom(span)))),
-      inAFrame(() => plot.current?.draw(scene)),
-    ];
-    return () => {
-      for (const cancel of cancels) cancel();
-    };
-  }, [scene, onScreen]);
+    if (!plot.current) inAFrame(make);
+    inAFrame(draw);
+  }, [scene, onScreen, make, draw]);
   useEffect(
     () => () => {
       plot.current?.destroy();

@@ -14,8 +14,23 @@ import { zoomed } from "./range";
 import { INSET, type Scene } from "./scene";
 import type { Timeline } from "./use-timeline";
 
+function NotLoaded(): ReactNode {
+  return (
+    <div className={styles.overlay} style={INSET}>
+      The chart did not load. Reload the page.
+    </div>
+  );
+}
+
 // chart.js is large, and the rest of a page need not wait for it.
-const PlotCanvas = dynamic(async () => (await import("./plot-canvas")).PlotCanvas, { ssr: false });
+const PlotCanvas = dynamic(
+  () =>
+    import("./plot-canvas").then(
+      (loaded) => loaded.PlotCanvas,
+      () => NotLoaded,
+    ),
+  { ssr: false },
+);
 
 /** Where the crosshair is, as a share of the time axis, so that it stays under the pointer while a live chart moves. */
 export type Cursor = number | null;

@@ -11,32 +11,29 @@ function browser() {
   vi.stubGlobal("requestAnimationFrame", (frame) => frames.push(frame));
   vi.spyOn(performance, "now").mockImplementation(() => clock.now);
   const done = [];
-  const add = (name, milliseconds) =>
-    inAFrame(() => {
-      clock.now += milliseconds;
-      done.push(name);
-    });
+  const work = (name, milliseconds) => () => {
+    clock.now += milliseconds;
+    done.push(name);
+  };
   function nextFrame() {
     frames.shift()();
     return done.splice(0);
   }
-  return { frames, add, nextFrame };
+  return { frames, work, nextFrame };
 }
 
-test("quick work shares a frame, slow work ends it, and cancelled work is left out", () => {
-  const { frames, add, nextFrame } = browser();
-  add("a", 1);
-  add("b", 30);
-  add("cancelled", 1)();
-  add("c", 1);
+test("quick work shares a frame, slow work ends it, and waiting work keeps its place", () => {
+  const { frames, work, nextFrame } = browser();
+  const [a, b, c] = [work("a", 1), work("b", 30), work("c", 1)];
+  for (const each of [a, b, c, a]) inAFrame(each);
   expect([nextFrame(), nextFrame()]).toEqual([["a", "b"], ["c"]]);
   expect(frames).toEqual([]);
 });
 
 test("work that throws does not stop the rest", () => {
-  const { add, nextFrame } = browser();
+  const { work, nextFrame } = browser();
   inAFrame(() => JSON.parse("{"));
-  add("after", 1);
+  inAFrame(work("after", 1));
   expect(nextFrame).toThrow(SyntaxError);
   expect(nextFrame()).toEqual(["after"]);
 });

@@ -23,9 +23,8 @@ function runSome(): void {
   }
 }
 
-/** Runs `work` in the next frame that has time for it, unless the returned function is called first. */
-export function inAFrame(work: () => void): () => void {
+/** Runs `work` in the next frame that has time for it. Work that is waiting already keeps its place. */
+export function inAFrame(work: () => void): void {
   waiting.add(work);
   requestFrame();
-  return () => waiting.delete(work);
 }
