@@ -120,7 +120,7 @@ withHistory("upkeep", (h) => {
     expect(rows).toEqual([{ metrics: [900], minima: [2] }]);
   });
 
-  test("rolls nothing up while it is put off, and everything afterwards", async () => {
+  test("rolls nothing up while it is put off, which is for 90 s at most", async () => {
     await h.send(h.hostId, "gpu", busy(THEN, 1));
     const log = createLog("error");
     const upkeep = new Upkeep(h.store, new RetentionPolicy(h.store, {}), log, "test");
@@ -128,7 +128,8 @@ withHistory("upkeep", (h) => {
     upkeep.putOff(0);
     await upkeep.run();
     expect(await rowCounts()).toEqual([1, 0, 0, 0]);
-    const later = vi.spyOn(performance, "now").mockReturnValue(performance.now() + 30_000);
+    const later = vi.spyOn(performance, "now").mockReturnValue(performance.now() + 90_000);
+    upkeep.putOff(30);
     await upkeep.run().finally(() => later.mockRestore());
     expect(await rowCounts()).toEqual([1, 1, 1, 1]);
   });

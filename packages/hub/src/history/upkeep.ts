@@ -4,6 +4,8 @@ import { type RetentionPolicy, wallSecond } from "./retention";
 
 const LEASE = { name: "history", seconds: 30, renewalMs: 5000 };
 const EXPIRY_INTERVAL_MS = 60_000;
+/** Hosts that trickle back or keep dropping must not stop the fleet's chart. */
+const PAUSE = { longestMs: 90_000, onceInMs: 600_000 };
 /** Agents spread a minute's uploads over the next one. */
 const UPLOAD_DELAY_SECONDS = 65;
 
@@ -13,7 +15,7 @@ export const settledMinute = (): number => minuteOf(wallSecond() - UPLOAD_DELAY_
 /** Rollups and expiry, done by whichever hub holds the lease. */
 export class Upkeep {
   private expiredAt = Number.NEGATIVE_INFINITY;
-  private putOffUntil = Number.NEGATIVE_INFINITY;
+  private pause = { from: Number.NEGATIVE_INFINITY, until: Number.NEGATIVE_INFINITY };
   private stopping = false;
 
   constructor(
@@ -31,7 +33,7 @@ export class Upkeep {
       if (!(await leases.hold(LEASE.name, this.hubId, LEASE.seconds))) return;
       const renewAt = performance.now() + LEASE.renewalMs;
       while (busy && !this.stopping && performance.now() < renewAt) {
-        busy = performance.now() >= this.putOffUntil && (await this.takeTurn());
+        busy = performance.now() >= this.pause.until && (await this.takeTurn());
       }
       await this.expireIfDue();
     }
@@ -39,7 +41,10 @@ export class Upkeep {
 
   /** Only expiry goes on meanwhile. */
   putOff(seconds: number): void {
-    this.putOffUntil = Math.max(this.putOffUntil, performance.now() + seconds * 1000);
+    const now = performance.now();
+    const from = now - this.pause.from < PAUSE.onceInMs ? this.pause.from : now;
+    const until = Math.min(from + PAUSE.longestMs, Math.max(this.pause.until, now + seconds * 1000));
+    this.pause = { from, until };
   }
 
   /** Makes a run in progress end soon. */
