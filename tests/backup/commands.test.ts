@@ -40,7 +40,9 @@ test("the embedded database is backed up and restored under a running hub, and i
   expect(refusal).toMatchObject({ status: 2, stderr: expect.stringMatching(/is damaged: .*Nothing was changed/) });
   expect((await hub.api.get("/wall-links")).items).toHaveLength(1);
 
-  const { replaced } = await succeeding(["restore", file], { WARPWATCH_DATA: hub.data });
+  const { stdout } = await runWarpwatch(["restore", file], { WARPWATCH_DATA: hub.data });
+  expect(stdout).toContain(`into the embedded database in ${hub.data}.`);
+  const [, replaced] = stdout.match(/is kept in (.+)/);
   expect(readFileSync(replaced).length).toBeGreaterThan(saved.bytes);
   await until("the restored hub", async () => (await hub.api.get("/wall-links")).items.length === 0);
   await host.reports(1);

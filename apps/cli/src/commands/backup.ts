@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { flag } from "../flags";
 import { backupPath, dataFlag } from "../hub/flags";
 import { stopRequested } from "../hub/run";
-import { storeOptionsOf } from "../hub/store-options";
+import { databaseNameOf, storeOptionsOf } from "../hub/store-options";
 
 export function define(command: Command): void {
   command
@@ -15,6 +15,7 @@ export function define(command: Command): void {
       const stopping = new AbortController();
       void stopRequested().then(() => stopping.abort(new Error("it was interrupted")));
       const saved = await backUp({ ...storeOptionsOf(data), signal: stopping.signal }, file);
-      console.log(json ? JSON.stringify(saved, null, 2) : `Wrote ${file} (${saved.bytes.toLocaleString("en")} bytes).`);
+      const text = `Wrote ${file} (${saved.bytes.toLocaleString("en")} bytes) from ${databaseNameOf(data)}.`;
+      console.log(json ? JSON.stringify(saved, null, 2) : text);
     });
 }

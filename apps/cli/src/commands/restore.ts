@@ -2,7 +2,7 @@ import { type Restored, restore } from "@warpwatch/store";
 import type { Command } from "commander";
 import { flag } from "../flags";
 import { backupPath, dataFlag } from "../hub/flags";
-import { storeOptionsOf } from "../hub/store-options";
+import { databaseNameOf, storeOptionsOf } from "../hub/store-options";
 
 interface RestoreFlags {
   data: string;
@@ -22,13 +22,14 @@ export function define(command: Command): void {
     )
     .action(async (file: string, { data, discardReplaced, json }: RestoreFlags) => {
       const restored = await restore({ ...storeOptionsOf(data), keepReplaced: !discardReplaced }, file);
-      console.log(json ? JSON.stringify({ file, ...restored }, null, 2) : textOf(restored));
+      console.log(json ? JSON.stringify({ file, ...restored }, null, 2) : textOf(restored, databaseNameOf(data)));
     });
 }
 
-function textOf({ createdAt, replaced, keptHosts }: Restored): string {
+function textOf({ createdAt, replaced, keptHosts }: Restored, database: string): string {
   return [
-    `Restored the backup of ${createdAt.toISOString()}. Agents refill the time since, as far back as their spools reach.`,
+    `Restored the backup of ${createdAt.toISOString()} into ${database}.`,
+    "Agents refill the time since, as far back as their spools reach.",
     keptHosts.length > 0 && `These hosts enrolled after it, and were kept: ${keptHosts.join(", ")}`,
     replaced && `What it replaced is kept in ${replaced}`,
   ]

@@ -9,3 +9,7 @@ export const storeOptionsOf = (dataFolder: string): StoreOptions & { log: Log } 
   packageRoot,
   log: createLog("error"),
 });
+
+/** Says which that is, since sudo drops DATABASE_URL and an embedded database may be left from before a move. */
+export const databaseNameOf = (dataFolder: string): string =>
+  process.env.DATABASE_URL ? "the PostgreSQL of DATABASE_URL" : `the embedded database in ${dataFolder}`;
