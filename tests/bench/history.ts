@@ -27,6 +27,13 @@ const pages = {
   fleet: () => "/fleet/history?metrics=utilizationPercent,memoryUsedBytes,powerWatts",
 };
 
+/** The lines that must be full. A made-up GPU may lack a few of the catalogue's metrics. */
+const LINES = {
+  GPU: gpuMetrics.length - 4,
+  host: GPUS_PER_HOST * OF_EACH_GPU.split(",").length + hostMetrics.length,
+  fleet: 3,
+};
+
 const secondsAgo = (seconds: number) => new Date((Math.floor(Date.now() / 1000) - seconds) * 1000).toISOString();
 
 /** The slowest of a few reads, to the last byte. An answer that lacks its data would be fast, so it is an error. */
@@ -62,8 +69,9 @@ async function timeCharts(api: Api, hosts: number, days: number): Promise<Figure
       const { seconds } = parseRange("", preset) as { seconds: number };
       // The history ends a minute or two before the reads.
       const loadedSeconds = Math.min(seconds, days * DAY) - 300;
-      const isWhole = ({ stepSeconds, traces: [trace] }: History) =>
-        trace !== undefined && (trace.unixSeconds.length + 1) * stepSeconds >= 0.9 * loadedSeconds;
+      const isWhole = ({ stepSeconds, traces }: History) =>
+        traces.filter(({ unixSeconds }) => (unixSeconds.length + 1) * stepSeconds >= 0.9 * loadedSeconds).length >=
+        LINES[page as keyof typeof pages];
       const path = () => `${pathOf(nextHost())}&from=${secondsAgo(seconds)}&to=${secondsAgo(-3)}`;
       const ms = await slowest(api, path, isWhole);
       times[seconds >= HOUR && seconds <= 30 * DAY ? "targeted" : "others"].push([preset, ms]);

@@ -4,6 +4,7 @@ import { sum } from "../support/cost";
 import { type LiveDisk, tableBytes } from "./disk";
 import type { Figure } from "./figures";
 import { addTo } from "./made";
+import { peakMemoryOf } from "./memory";
 import { counted } from "./report";
 import type { Rig } from "./rig";
 import { storedSeries } from "./stored";
@@ -57,14 +58,19 @@ export function lossFigure(made: Map<number, Total>, stored: Map<number, Total>)
 }
 
 /** Stops the hub, and holds every minute that was due, at least up to the time `through`, against the tally. */
-export async function audit(rig: Rig, through: number): Promise<{ losses: Figure; disk: LiveDisk }> {
+export async function audit(
+  rig: Rig,
+  through: number,
+): Promise<{ losses: Figure; disk: LiveDisk; peakMemory: number }> {
   const end = Math.max(minuteOf(through / 1000) + 1, minuteOf(Date.now() / 1000 - DELIVERY_SECONDS));
   await sleepUntil((end * SECONDS_PER_BLOCK + DELIVERY_SECONDS) * 1000);
+  const peakMemory = peakMemoryOf(rig);
   await rig.hub().stop();
   await rig.simulator.stop();
   const stored = await storedTotals(rig.postgres.url);
   return {
     losses: lossFigure(before(rig.made().minutes, end), before(stored, end)),
     disk: { bytes: await tableBytes(rig.postgres.url), values: valuesIn(stored) },
+    peakMemory,
   };
 }

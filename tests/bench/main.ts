@@ -6,6 +6,7 @@ import { prepareEnding } from "./ending";
 import { measureGrowth } from "./growth";
 import { measureHistory } from "./history";
 import { audit } from "./losses";
+import { peakFigure } from "./memory";
 import { GPUS_PER_HOST, readOptions } from "./options";
 import { measureReturn } from "./outage";
 import { aside, Report } from "./report";
@@ -37,7 +38,9 @@ const rollupCoresOf = (hours: WholeHours) =>
 
 const runAudit = (rig: Rig, through: number) =>
   report.stage("The database against the simulator's tally", 10, async () => {
-    const { losses, disk } = await audit(rig, through);
+    const { losses, disk, peakMemory } = await audit(rig, through);
+    if (stages.includes("outage"))
+      report.add(peakFigure("Hub memory, peak with the backlog and its rollups", peakMemory));
     report.add(losses);
     return disk;
   });

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { minuteOf } from "@warpwatch/model";
 import type { Figure } from "./figures";
-import { peakFigure, peakMemoryOf } from "./memory";
 import { GPUS_PER_HOST } from "./options";
 import type { Report } from "./report";
 import type { Rig } from "./rig";
@@ -37,6 +36,5 @@ export async function measureReturn(rig: Rig, stoppedAt: number, report: Report)
       report.add(timeFigure(`Backlog stored, ${after}`, startedAt, 120)),
     ),
   ]);
-  report.add(peakFigure("Hub memory, peak while the backlog comes in", peakMemoryOf(rig)));
   for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
 }
