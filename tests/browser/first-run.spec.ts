@@ -2,6 +2,7 @@ import { expect } from "@playwright/test";
 import { targetHost } from "../install/target-host";
 import { machineWith, madeUpGpu, standIn } from "../stand-in";
 import { startHubProcess } from "../support/hub-process";
+import { expectAccessible } from "./accessible";
 import { button, connection, PASSWORD, test } from "./fixtures";
 
 test("the printed link creates the admin, who adds a host with the copied command", async ({ page, context }) => {
@@ -20,6 +21,7 @@ test("the printed link creates the admin, who adds a host with the copied comman
     await button(page, "Create admin").click();
     await expect(page.getByLabel("Password")).toHaveAccessibleDescription("Must have at least 8 characters");
     await expect(page.getByLabel("Password")).toBeFocused();
+    await expectAccessible(page);
   });
 
   await page.getByLabel("Password").fill(PASSWORD);

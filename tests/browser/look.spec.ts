@@ -5,7 +5,7 @@ import { until } from "../support/wait";
 import { expectAccessible } from "./accessible";
 import { button, connection, test } from "./fixtures";
 
-test("every page of the demo says so, and is accessible when light and wide or dark and narrow", async ({ page }) => {
+test("the demo's pages say so, and are accessible when light and wide or dark and narrow", async ({ page }) => {
   const address = `127.0.0.1:${await freePort()}`;
   const demo = startWarpwatch(["demo", "--listen", address, "--hosts", "6", "--usage-days", "0"]);
   await demo.printed(/Warpwatch is running/);
@@ -16,6 +16,8 @@ test("every page of the demo says so, and is accessible when light and wide or d
     ["/", page.getByText("6 simulated hosts")],
     [`/hosts/${gpu.hostId}`, page.getByText("steps of")],
     [`/gpus/${gpu.id}`, page.getByText("steps of")],
+    ["/alerts/drift", page.getByRole("heading", { level: 1 })],
+    ["/reference", page.getByText("/fleet/history").filter({ visible: true }).first()],
     ["/settings/retention", page.getByLabel("Every second")],
     ["/no/such/page", page.getByText("There is no such page")],
   ] as const) {
