@@ -1,10 +1,13 @@
 #!/usr/bin/env node
 import { existsSync } from "node:fs";
+import { nodeProblemOf } from "./node-version.js";
 
 const entry = new URL("../apps/cli/dist/warpwatch.js", import.meta.url);
-if (existsSync(entry)) {
-  await import(entry.href);
-} else {
-  console.error("Warpwatch is not built yet. Run: npm run setup");
+const problem =
+  nodeProblemOf(process.versions.node) ?? (existsSync(entry) ? null : "Warpwatch is not built yet. Run: npm run setup");
+if (problem) {
+  console.error(problem);
   process.exitCode = 2;
+} else {
+  await import(entry.href);
 }

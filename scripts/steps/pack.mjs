@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fail, root, succeeds } from "./run.mjs";
 
@@ -36,5 +36,8 @@ export function readyToPack() {
   dropOldChunks();
   forgetBuildFolder();
   const reason = join(root, "dist/bundles/no-bundle.txt");
-  if (existsSync(reason)) console.warn(`No agent bundle was built for this package. ${readFileSync(reason, "utf8")}`);
+  if (!existsSync(reason)) return;
+  console.warn(`No agent bundle was built for this package. ${readFileSync(reason, "utf8")}`);
+  const earlier = readdirSync(join(root, "dist/bundles")).filter((name) => name.endsWith(".tar.gz"));
+  if (earlier.length > 0) console.warn(`It carries these from before, which may be out of date: ${earlier.join(", ")}`);
 }

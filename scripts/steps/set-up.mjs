@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { nodeProblemOf } from "../../bin/node-version.js";
 import { fail, outputOf, root, succeeds, toolEnvironment } from "./run.mjs";
 import { buildNeeds, ensureSystemPackages } from "./system-packages.mjs";
 
@@ -16,6 +17,9 @@ const OUTPUTS = [
 /** @type {(path: string) => boolean} */
 const exists = (path) => existsSync(join(root, path));
 
+/** @type {() => boolean} */
+const lacksBundle = () => process.platform === "linux" && exists("dist/bundles/no-bundle.txt");
+
 /**
  * Runs a step unless it last succeeded with the same inputs. A running hub's files are so left alone.
  * @type {(name: string, inputs: string, complete: boolean, step: () => void) => void}
@@ -27,16 +31,6 @@ function unlessDone(name, inputs, complete, step) {
   rmSync(stamp, { force: true });
   step();
   writeFileSync(stamp, digest);
-}
-
-/** @type {() => void} */
-function checkNode() {
-  const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
-  if (major < 20 || (major === 20 && minor < 19)) {
-    fail(
-      `Warpwatch needs Node.js 20.19 or later, and this is ${process.versions.node}. See https://nodejs.org/en/download`,
-    );
-  }
 }
 
 /** @type {() => void} */
@@ -70,7 +64,11 @@ function build() {
  * @type {() => void}
  */
 export function setUp() {
-  checkNode();
+  const problem = nodeProblemOf(process.versions.node);
+  if (problem) fail(problem);
   install();
+  const lackedBundle = lacksBundle();
   build();
+  // What it lacked, such as binutils, may have been installed since, which changes no input of the build.
+  if (lackedBundle && lacksBundle()) succeeds("node", ["agent/bundle/build.mjs"]);
 }

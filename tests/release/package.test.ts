@@ -1,6 +1,7 @@
 import { cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterAll, expect, test, vi } from "vitest";
+import { nodeProblemOf } from "../../bin/node-version.js";
 import { ADMIN_TOKEN } from "../support/api";
 import { cleanUp, freePort, repositoryRoot, scratchFolder, startProcess } from "../support/processes";
 import { QUICK_START } from "../support/quick-start";
@@ -52,6 +53,15 @@ test("an install gets the very versions that the pages were built with, and the 
     expect(range, name).toBe(packages[`node_modules/${name}`].version);
   }
   expect(lock).not.toMatch(/"resolved": "\w+:/);
+});
+
+test("the command takes the versions of Node.js that Prisma does, and names any other", () => {
+  const { packages } = JSON.parse(read("package-lock.json"));
+  expect(packages["node_modules/@prisma/client"].engines.node).toBe(`${packages[""].engines.node}.0`);
+  for (const version of ["20.19.0", "22.12.0", "24.0.0", "25.1.0"]) expect(nodeProblemOf(version)).toBeNull();
+  for (const version of ["18.20.4", "20.18.3", "21.7.3", "22.11.0", "23.11.0"]) {
+    expect(nodeProblemOf(version)).toContain(`this is ${version}`);
+  }
 });
 
 test("the notices quote the licences of what is built in, however deep", () => {
