@@ -5,7 +5,7 @@ import type { Command } from "commander";
 import { flag } from "../flags";
 import { dataFlag } from "../hub/flags";
 import { readPassword } from "../hub/read-password";
-import { storeOptionsOf } from "../hub/store-options";
+import { databaseNameOf, storeOptionsOf } from "../hub/store-options";
 
 const PASSWORD_HELP = "\nThe password is asked for, or read from standard input.";
 
@@ -14,9 +14,11 @@ type Audit = (action: string, target: string, details: Record<string, unknown>) 
 export function define(command: Command): void {
   command.addOption(dataFlag()).configureHelp({ showGlobalOptions: true });
 
+  const dataFolder = (): string => command.opts<{ data: string }>().data;
+
   /** Works whether or not the hub is running. */
   async function withUsers(work: (users: Users, audit: Audit) => Promise<string>): Promise<void> {
-    const options = storeOptionsOf(command.opts<{ data: string }>().data);
+    const options = storeOptionsOf(dataFolder());
     const store = await openStore({ ...options, attach: true });
     const audit: Audit = (action, target, details) =>
       new AuditLog(store, options.log).record({
@@ -60,7 +62,7 @@ export function define(command: Command): void {
         const name = parseOrRefuse(nameSchema, typedName, "name");
         await users.add({ name, role, password: await newPassword() });
         await audit("Add a user", name, { role });
-        return `Added ${name} as ${role}.`;
+        return `Added ${name} as ${role}, in ${databaseNameOf(dataFolder())}.`;
       }),
     );
 
@@ -71,7 +73,10 @@ export function define(command: Command): void {
     .action((name: string) =>
       withUsers(async (users, audit) => {
         const user = await users.named(name);
-        if (!user) throw new UserError(`There is no user ${name}. See them with: warpwatch user list`);
+        if (!user)
+          throw new UserError(
+            `There is no user ${name} in ${databaseNameOf(dataFolder())}. See them with: warpwatch user list`,
+          );
         requireLocal(user);
         await users.change(user.id, { password: await newPassword() });
         await audit("Reset a user's password", user.name, {});
