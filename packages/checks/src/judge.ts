@@ -4,18 +4,11 @@ import type { HostCheck } from "./check";
 import { sightOfNvidia } from "./sight";
 import type { GpuView, HostInput, HostView, Recent } from "./view";
 
-/** Copying a GPU's facts costs more than all of its checks, so each GPU keeps its view while its facts stand. */
-const views = new WeakMap<GpuFacts, GpuView>();
-
 function joined(facts: GpuFacts, status: GpuStatus, recent: Recent): GpuView {
   // A probe is nobody's job.
   const processes = status.processes.filter(({ probe }) => !probe);
-  const rest = { processes, health: status.health ?? unknownGpuHealth, recent };
-  const kept = views.get(facts);
-  if (kept) return Object.assign(kept, status, rest);
-  const view = { ...facts, ...status, ...rest };
-  views.set(facts, view);
-  return view;
+  // With a spread first, Node.js 20 would give every view a hidden class of its own, at twenty times the cost.
+  return { recent, ...facts, ...status, processes, health: status.health ?? unknownGpuHealth };
 }
 
 function viewOf(input: HostInput): HostView {
@@ -28,7 +21,7 @@ function viewOf(input: HostInput): HostView {
   });
   const health = status.health ?? unknownHostHealth;
   const hostNow = input.now + (health.clockOffsetSeconds ?? 0);
-  return { ...input, health, gpus, hostNow, ...sightOfNvidia(status.sources, health, facts.host, gpus) };
+  return { hostNow, ...input, health, gpus, ...sightOfNvidia(status.sources, health, facts.host, gpus) };
 }
 
 /** Runs every check that the host does not exempt. */

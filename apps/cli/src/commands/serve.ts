@@ -65,8 +65,9 @@ export function define(command: Command): void {
 }
 
 async function serve(flags: ServeFlags): Promise<void> {
-  // Left to itself, V8 lets a large fleet's heap grow to four times what is in use.
-  setFlagsFromString("--heap-growing-percent=40");
+  // Left to itself, V8 lets a large fleet's heap grow to four times what is in use. With much less room than this, it
+  // collects so often that live samples are held up.
+  setFlagsFromString("--heap-growing-percent=75");
   const log = createLog(flags.logLevel);
   const adminToken = process.env.WARPWATCH_ADMIN_TOKEN?.trim() || undefined;
   if (adminToken && !/^[ -~]{1,1024}$/.test(adminToken)) {

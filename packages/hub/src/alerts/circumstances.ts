@@ -28,7 +28,7 @@ export function circumstancesOf(
     const info = rulebook.infoOf(check);
     if (!info || (isBuiltIn(info) && host?.summary.status?.health?.exemptChecks.includes(check))) return null;
     const tuning = rulebook.tuningFor(info, labelsOf(host));
-    return tuning.enabled ? { ...tuning, title: info.title } : null;
+    return tuning.enabled ? { title: info.title, ...tuning } : null;
   };
   return {
     hostId,

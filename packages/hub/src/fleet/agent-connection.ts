@@ -28,6 +28,7 @@ interface ConnectionParts {
 /** One agent's messages. Whatever they say, they reach only the host that its secret stands for. */
 export class AgentConnection {
   readonly windows = new LiveWindows();
+  readonly hello: Pick<Hello, "capabilities" | "instanceId" | "spoolId">;
   /** In seconds since 1970. */
   readonly connectedAt = Date.now() / 1000;
   private hasStatus = false;
@@ -38,11 +39,12 @@ export class AgentConnection {
   constructor(
     readonly socket: Socket,
     readonly host: FleetHost,
-    readonly hello: Hello,
+    { layouts, capabilities, instanceId, spoolId }: Hello,
     private readonly parts: ConnectionParts,
   ) {
+    this.hello = { capabilities, instanceId, spoolId };
     const refund = limitTraffic(socket);
-    const readFrame = frameReader(hello.layouts);
+    const readFrame = frameReader(layouts);
     socket.onAny(() => {
       host.summary.lastSeenAt = Date.now();
     });

@@ -91,6 +91,8 @@ export class Agents extends EventEmitter<{ welcomed: [connection: AgentConnectio
       throw new SocketRefusal("protocol", message);
     }
     const hello = parseOrRefuse(helloSchema, auth, "auth");
+    // The socket would keep it, secret and all, for as long as the agent stays.
+    socket.handshake.auth = {};
     return this.admissions.inTurn(hello.secret, async () => {
       if (socket.conn.readyState !== "open") throw new SocketRefusal("unavailable", "The agent stopped waiting.", true);
       // The fleet hears at once: the socket may never attach, and by then the record may have been changed again.

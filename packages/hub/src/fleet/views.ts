@@ -61,12 +61,12 @@ export function gpuView({ host, facts }: PlacedGpu): FleetGpu {
   const { sample } = host.summary;
   const row = sample?.gpus.get(facts.id);
   return {
+    hostId: host.row.id,
     ...facts,
     ...statusOf(host, facts),
     verdict: verdictOf(host, facts.id),
     loadAverages: loadAveragesOf(host, [facts]),
     metrics: fromRow(gpuMetrics, row ?? []),
-    hostId: host.row.id,
     hostName: host.row.name,
     hostState: stateOf(host),
     sampledAt: sample && row ? isoOfSecond(sample.second) : null,
@@ -76,8 +76,8 @@ export function gpuView({ host, facts }: PlacedGpu): FleetGpu {
 export function hostDetailView(fleet: Fleet, host: FleetHost): HostDetail {
   const { opencl = null, binaries = null } = host.summary.facts ?? {};
   return {
-    ...hostView(fleet, host),
     opencl,
+    ...hostView(fleet, host),
     binaries,
     health: host.summary.status?.health ?? null,
     gpus: fleet.gpusOf(host).map((facts) => gpuView({ host, facts })),

@@ -44,7 +44,7 @@ export async function judge(upload: { blocks: unknown[]; events: unknown[] }, bo
     if ((index + 1) % BLOCKS_BETWEEN_YIELDS === 0) await yieldToEventLoop();
     const block = judgeBlock(item, bounds);
     if (typeof block === "string") verdict.refused.push({ what: "block", index, reason: block });
-    else if (block) verdict.blocks.push({ ...block, index });
+    else if (block) verdict.blocks.push({ index, ...block });
   }
   for (const [index, item] of upload.events.entries()) {
     const event = judgeEvent(item, bounds);
@@ -96,7 +96,7 @@ function judgeUsage({ second, gpuId, data }: HostEvent, { now, oldestSample }: B
   if (error) return describeIssue(error, "usage");
   if (gpuId === null) return "usage names no GPU";
   const to = second + 1 - part.endedSecondsAgo;
-  return timeProblem(to - 1, now, oldestSample) ?? { ...part, gpuId, from: to - part.lengthSeconds, to };
+  return timeProblem(to - 1, now, oldestSample) ?? { gpuId, from: to - part.lengthSeconds, to, ...part };
 }
 
 function timeProblem(second: number, now: number, oldest: number): string | null {

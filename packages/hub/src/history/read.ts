@@ -106,7 +106,7 @@ async function placesOf({ prisma }: Store, { scope, presentGpus }: HistoryQuery)
     orderBy: { id: "asc" },
   });
   const places = new Map<string, KnownPlace>();
-  for (const gpu of presentGpus) places.set(`${gpu.hostId}/${gpu.gpuId}`, { ...gpu, seriesId: null });
+  for (const gpu of presentGpus) places.set(`${gpu.hostId}/${gpu.gpuId}`, { seriesId: null, ...gpu });
   for (const { id, hostId, gpuId } of stored) {
     places.set(`${hostId}/${gpuId}`, { hostId, gpuId: gpuId || null, seriesId: id });
   }

@@ -81,7 +81,10 @@ export function guardNamespace<Admission>(
       },
     );
   });
-  namespace.on("connection", (socket) => serve(socket, admissions.get(socket) as Admission));
+  namespace.on("connection", (socket) => {
+    serve(socket, admissions.get(socket) as Admission);
+    admissions.delete(socket);
+  });
 }
 
 function refusalFor({ status, message }: HttpProblem): SocketRefusal {

@@ -48,7 +48,7 @@ export function ingest(
       const ofLivingHosts = deliveries.filter(({ hostId }) => seriesIds.has(hostId));
       await saveBlocks(sql, log, rows);
       await saveEvents(sql, ofLivingHosts, isOnline);
-      const usage = ofLivingHosts.flatMap(({ hostId, usage = [] }) => usage.map((part) => ({ ...part, hostId })));
+      const usage = ofLivingHosts.flatMap(({ hostId, usage = [] }) => usage.map((part) => ({ hostId, ...part })));
       await saveUsage(sql, usage);
       await saveCursors(sql, ofLivingHosts);
       await countRefusals(sql, deliveries, receipts);
@@ -84,7 +84,7 @@ async function claimSeries(sql: Queryable, deliveries: readonly Delivery[]): Pro
 
 async function saveEvents(sql: Queryable, deliveries: readonly Delivery[], isOnline: IsOnline): Promise<void> {
   const events = deliveries.flatMap(
-    ({ hostId, spool }) => spool?.events.map((event) => ({ ...event, hostId, spoolId: spool.id })) ?? [],
+    ({ hostId, spool }) => spool?.events.map((event) => ({ hostId, spoolId: spool.id, ...event })) ?? [],
   );
   if (events.length === 0) return;
   await sql.query(

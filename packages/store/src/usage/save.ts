@@ -57,6 +57,6 @@ export async function saveUsage(sql: Queryable, parts: HostPart[]): Promise<void
   if (parts.length === 0) return;
   const ofProcesses = parts.filter(({ pid }) => pid !== null);
   const jobIds = ofProcesses.length > 0 ? await jobsOf(sql, ofProcesses) : null;
-  const given = parts.map((part) => ({ ...part, jobId: part.pid === null ? null : jobIds?.get(processKeyOf(part)) }));
+  const given = parts.map((part) => ({ jobId: part.pid === null ? null : jobIds?.get(processKeyOf(part)), ...part }));
   await sql.query(SAVE, [JSON.stringify(given), knownVerdicts.map(() => 0)]);
 }
