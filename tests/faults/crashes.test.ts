@@ -49,7 +49,7 @@ describe.concurrent("every spooled sample arrives once", { timeout: 180_000 }, (
       link.cut();
       await host.samples(4);
       await host.agent.stop("SIGKILL");
-      host.reboot();
+      await host.reboot();
       link.heal();
       host.start([]);
       await host.reports();
@@ -64,7 +64,7 @@ describe.concurrent("every spooled sample arrives once", { timeout: 180_000 }, (
       await host.start().printed(/Cannot reach the hub/);
       await host.samples(3);
       await host.agent.stop("SIGKILL");
-      host.reboot();
+      await host.reboot();
       host.start();
       await host.samples(3);
       link.heal();

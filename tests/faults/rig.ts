@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { appendFileSync, cpSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Notices } from "@warpwatch/agent/notices";
 import { Spool, SpoolFolder } from "@warpwatch/agent/spool";
 import { type FleetEvent, gpuMetrics, type History, type Host, type MetricName } from "@warpwatch/model";
@@ -57,6 +58,8 @@ export function hostOf(hub: Pick<Hub, "api" | "url" | "token" | "hosts">, option
     mkdirSync(dirname(join(root, path)), { recursive: true });
     writeFileSync(join(root, path), `${text}\n`);
   };
+  const boot = () => write("proc/sys/kernel/random/boot_id", randomUUID());
+  boot();
   write("etc/machine-id", machineId);
   write("etc/hostname", name);
   write("sys/class/dmi/id/product_uuid", boardId);
@@ -68,7 +71,8 @@ export function hostOf(hub: Pick<Hub, "api" | "url" | "token" | "hosts">, option
     write,
     append: (path: string, line: string) => appendFileSync(join(root, path), `${line}\n`),
     agent: undefined as unknown as Running,
-    reboot: () => write("proc/sys/kernel/random/boot_id", randomUUID()),
+    /** It takes time, as a real one does: after an instant one, two boots could sample the same second. */
+    reboot: () => sleep(2000).then(boot),
     start(args = ["--token", hub.token]) {
       const where = ["--hub", options.url ?? hub.url, "--state", state, "--root", root];
       host.agent = startWarpwatch(["agent", ...where, ...args], { ...gpu.env, ...options.env });
@@ -104,7 +108,6 @@ export function hostOf(hub: Pick<Hub, "api" | "url" | "token" | "hosts">, option
       await until(`${count} more samples`, async () => (await taken()) >= before + count, 60 + count);
     },
   };
-  host.reboot();
   return host;
 }
 

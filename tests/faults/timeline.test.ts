@@ -29,7 +29,7 @@ test("changes are told once and at their time, through kills, an outage, a reins
   await hub.kill();
   host.gpu.change({ driverVersion: "590.1" });
   host.gpu.changeGpu(0, { powerLimitMilliwatts: 500_000 });
-  host.reboot();
+  await host.reboot();
   host.start();
   await until("the changes to be spooled", async () =>
     JSON.stringify(await host.spooled()).includes("powerLimitWatts"),

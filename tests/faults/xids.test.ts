@@ -66,6 +66,6 @@ test.concurrent("without the kernel log, Xids come from NVML, and stand through 
     return health.errors.standing.map(({ code }) => code);
   };
   expect(await standingInNextAgent()).toEqual([48, 63]);
-  host.reboot();
+  await host.reboot();
   expect(await standingInNextAgent()).toEqual([]);
 });
