@@ -129,9 +129,8 @@ test("a page reconnects after the hub is killed, and its chart has the seconds i
 test("a page stays live when the code of its charts fails to load", async ({ page, visit, fleet }) => {
   await page.route("**/_next/static/**/*.js", async (route) => {
     const response = await route.fetch();
-    await ((await response.text()).includes("afterTickToLabelConversion")
-      ? route.abort()
-      : route.fulfill({ response }));
+    const isChartJs = (await response.text()).includes("Canvas is already in use");
+    await (isChartJs ? route.abort() : route.fulfill({ response }));
   });
   await visit(`/gpus/${fleet.host.gpuIds[0]}`);
   const load = chart(page, "Utilisation");

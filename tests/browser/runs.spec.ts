@@ -77,6 +77,17 @@ test("runs are started, watched, cancelled, compared, reported and scheduled", a
       await expectAccessible(page);
     });
 
+    await test.step("a GPU's page draws the trend of the two", async () => {
+      await link(`${host.name} GPU 1`).first().click();
+      const canvas = page
+        .getByRole("img", { name: /^Trend of/ })
+        .first()
+        .locator("canvas");
+      const isPainted = (own: HTMLCanvasElement) =>
+        own.getContext("2d").getImageData(0, 0, own.width, own.height).data.some(Boolean);
+      await expect.poll(() => canvas.evaluate(isPainted)).toBe(true);
+    });
+
     await test.step("a run for later waits, and is seen to be cancelled after a reconnect", async () => {
       await page.goto(`${url}/runs/new?hosts=${host.name}&when=later`);
       await page

@@ -1,4 +1,3 @@
-import dynamic from "next/dynamic";
 import { type KeyboardEvent, type PointerEvent, type ReactNode, useMemo, useState } from "react";
 import { formatMoment } from "../lib/time";
 import { useStable } from "../lib/use-stable";
@@ -7,6 +6,7 @@ import { Status } from "../ui/status";
 import { Term } from "../ui/term";
 import { Band, BandLegend, Bands, bandReadout } from "../verdicts/band";
 import styles from "./charts.module.css";
+import { lazyCanvas } from "./lazy-canvas";
 import { Legend, readout } from "./legend";
 import { type ChartSpec, linesOf, showsVerdicts } from "./lines";
 import type { Mark } from "./marks";
@@ -14,23 +14,7 @@ import { zoomed } from "./range";
 import { INSET, type Scene } from "./scene";
 import type { Timeline } from "./use-timeline";
 
-function NotLoaded(): ReactNode {
-  return (
-    <div className={styles.overlay} style={INSET}>
-      The chart did not load. Reload the page.
-    </div>
-  );
-}
-
-// chart.js is large, and the rest of a page need not wait for it.
-const PlotCanvas = dynamic(
-  () =>
-    import("./plot-canvas").then(
-      (loaded) => loaded.PlotCanvas,
-      () => NotLoaded,
-    ),
-  { ssr: false },
-);
+const PlotCanvas = lazyCanvas(async () => (await import("./plot-canvas")).PlotCanvas);
 
 /** Where the crosshair is, as a share of the time axis, so that it stays under the pointer while a live chart moves. */
 export type Cursor = number | null;

@@ -1,7 +1,7 @@
 import { groupBy, type RunResult } from "@warpwatch/model";
 import { secondsOf } from "../lib/time";
 import { probeTitle } from "../runs/words";
-import type { XyScene } from "./xy-chart";
+import type { XyScene } from "./xy-scene";
 
 export interface Trend {
   title: string;
