@@ -9,6 +9,8 @@ import { mean, nvidiaSmi, startLoads, startRig, verdict } from "./rig";
 const MIB = 2 ** 20;
 /** Power and temperature take a few seconds to follow a change of load. */
 const SETTLING_SECONDS = 4;
+/** At the power limit the clock jumps from one reading to the next, so the means of a few samples differ by chance. */
+const LEAST_SECONDS = 30;
 
 /** The two tools sample at different moments, so means may differ by the larger of `within` and 3 %. */
 const compared = [
@@ -34,10 +36,10 @@ const expected = {
 };
 
 const { values: flags } = parseArgs({
-  options: { seconds: { type: "string", default: "30" }, data: { type: "string" } },
+  options: { seconds: { type: "string", default: String(LEAST_SECONDS) }, data: { type: "string" } },
 });
 const seconds = Number(flags.seconds);
-if (!(seconds >= 2 * SETTLING_SECONDS)) throw new Error(`--seconds must be at least ${2 * SETTLING_SECONDS}.`);
+if (!(seconds >= LEAST_SECONDS)) throw new Error(`--seconds must be at least ${LEAST_SECONDS}.`);
 const iso = (second: number) => new Date(second * 1000).toISOString();
 const rig = await startRig(flags.data);
 
